@@ -1,0 +1,111 @@
+# GCC is the compiler that will load the plugin; BUILD is where everything generated goes.
+GCC ?= gcc
+BUILD ?= build
+PREFIX ?= /usr/local
+CXXFLAGS ?= -O2
+
+VERSION := 0.1.0
+MAKEFLAGS += --no-builtin-rules --no-print-directory -j$(shell nproc)
+.DELETE_ON_ERROR:
+
+# g++ is named as gcc is: gcc-12 and g++-12, or x86_64-linux-gnu-gcc and x86_64-linux-gnu-g++.
+sibling = $(shell echo '$(GCC)' | sed 's/\(.*\)gcc/\1$(1)/')
+GXX := $(call sibling,g++)
+GFORTRAN := $(call sibling,gfortran)
+GCC_MAJOR := $(shell $(GCC) -dumpversion | cut -d. -f1)
+PLUGIN_DIR := $(shell $(GCC) -print-file-name=plugin)
+ifeq ($(origin CXX),default)
+CXX := $(GXX)
+endif
+
+WARNINGS := -Wall -Wextra
+LANGUAGE := -std=c++17 -fno-rtti -Iinclude -Iplugin -isystem $(PLUGIN_DIR)/include \
+            -DSSAOPT_VERSION='"$(VERSION)"'
+COMPILE = $(CXX) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden -fvisibility-inlines-hidden \
+          $(CPPFLAGS) $(CXXFLAGS)
+
+sources_in = $(sort $(shell find $(addprefix plugin/,$(1)) -name '*.cc'))
+objects_in = $(patsubst %.cc,$(BUILD)/%.o,$(call sources_in,$(1)))
+LIBRARY_OBJECTS := $(call objects_in,support ssa alias region)
+POLY_OBJECTS := $(call objects_in,poly)
+PLUGIN_OBJECTS := $(call objects_in,passes driver)
+PLUGIN := $(BUILD)/ssaopt.so
+LIBRARY := $(BUILD)/libssaopt.a
+
+.PHONY: all setup demo check check-real check-random bench lint format install uninstall clean
+
+all: $(PLUGIN) $(LIBRARY)
+
+# Setting up
+
+PACKAGES := g++-$(GCC_MAJOR) gcc-$(GCC_MAJOR)-plugin-dev libgmp-dev libisl-dev dejagnu python3
+
+setup:
+	@testsuite/lib/install-packages.sh $(PACKAGES)
+
+# `make setup demo` must not start compiling while packages are still being installed.
+$(BUILD)/headers.ok: | $(filter setup,$(MAKECMDGOALS))
+	@mkdir -p $(@D)
+	@need() { echo "#include <$$1>" | $(CXX) $(LANGUAGE) $(CPPFLAGS) -E -x c++ - >/dev/null 2>&1 || \
+	  { echo "ssaopt: <$$1> is missing. Install $$2, or run 'make setup'." >&2; exit 1; }; }; \
+	need cstddef g++-$(GCC_MAJOR); need gmp.h libgmp-dev; need isl/ctx.h libisl-dev; \
+	need plugin-version.h gcc-$(GCC_MAJOR)-plugin-dev
+	@touch $@
+
+# Building. GCC's headers are most of each file, so they are precompiled, with and without isl's.
+
+$(BUILD)/pch/%.h.gch: Makefile $(BUILD)/headers.ok include/ssaopt/gcc.h
+	@mkdir -p $(@D)
+	@echo '#include "$(if $(filter isl,$*),poly/isl.h,ssaopt/gcc.h)"' > $(basename $@)
+	@echo "  PCH  $*.h"
+	@$(COMPILE) -x c++-header $(basename $@) -o $@
+$(BUILD)/pch/isl.h.gch: plugin/poly/isl.h
+.PRECIOUS: $(BUILD)/pch/%.h.gch
+
+precompiled = -include $(BUILD)/pch/$(1).h
+$(LIBRARY_OBJECTS) $(PLUGIN_OBJECTS): $(BUILD)/pch/gcc.h.gch
+$(LIBRARY_OBJECTS) $(PLUGIN_OBJECTS): PCH = gcc
+$(POLY_OBJECTS): $(BUILD)/pch/isl.h.gch
+$(POLY_OBJECTS): PCH = isl
+
+$(BUILD)/%.o: %.cc
+	@mkdir -p $(@D)
+	@echo "  CXX  $<"
+	@$(COMPILE) $(call precompiled,$(PCH)) -MMD -MP -c $< -o $@
+
+$(LIBRARY): $(LIBRARY_OBJECTS)
+	@rm -f $@
+	@$(AR) rcs $@ $^
+
+$(PLUGIN): $(PLUGIN_OBJECTS) $(POLY_OBJECTS) $(LIBRARY) plugin/driver/exports.map
+	@echo "  LINK $@"
+	@$(CXX) -shared $(CXXFLAGS) $(LDFLAGS) -Wl,--version-script=plugin/driver/exports.map \
+	  $(filter %.o %.a,$^) -lisl -lgmp -o $@
+
+-include $(patsubst %.o,%.d,$(LIBRARY_OBJECTS) $(POLY_OBJECTS) $(PLUGIN_OBJECTS))
+
+# Testing
+
+export GCC GXX GFORTRAN
+export PYTHONPATH := $(abspath testsuite/lib)
+export PYTHONDONTWRITEBYTECODE := 1
+export LC_ALL := C
+SCRIPT = BUILD='$(abspath $(BUILD))' PLUGIN='$(abspath $(PLUGIN))'
+TESTS ?= *
+
+CHECKER_OBJECTS := $(patsubst %.cc,$(BUILD)/%.o,$(wildcard testsuite/random/toolkit/*.cc))
+$(CHECKER_OBJECTS): $(BUILD)/pch/gcc.h.gch
+$(CHECKER_OBJECTS): PCH = gcc
+-include $(CHECKER_OBJECTS:.o=.d)
+
+$(BUILD)/toolkit_check.so: $(CHECKER_OBJECTS) $(LIBRARY)
+	@$(CXX) -shared $(CXXFLAGS) $(LDFLAGS) $^ -o $@
+
+check: all $(BUILD)/toolkit_check.so
+	@rm -rf $(BUILD)/check && mkdir -p $(BUILD)/check
+	@cd $(BUILD)/check && $(SCRIPT) TESTS='$(TESTS)' DEJAGNU=/dev/null \
+	  runtest --tool ssaopt --srcdir '$(abspath testsuite)' 2>&1 | grep -E '^(FAIL|ERROR|UNRES)'; \
+	  awk -f '$(abspath testsuite/lib/summary.awk)' ssaopt.sum
+
+clean:
+	rm -rf $(BUILD)

@@ -1,0 +1,62 @@
+// Addresses as linear forms, so that two accesses can be compared however they are spelled, and an
+// address can be rewritten in terms of a PHI's argument.
+#pragma once
+
+#include "ssaopt/gcc.h"
+
+namespace ssaopt {
+
+/// The sum of up to four scaled SSA names or addresses of declarations, and a constant, in bytes.
+/// Arithmetic wraps at the width of a pointer.
+class Address {
+public:
+  struct Term {
+    tree name;
+    std::int64_t scale;
+  };
+
+  static std::optional<Address> of_pointer(tree pointer);
+
+  /// Also adds the reference's offset within its first byte to `bit`.
+  static std::optional<Address> of_reference(tree reference, std::int64_t &bit);
+
+  const Term *begin() const { return terms_.data(); }
+  const Term *end() const { return terms_.data() + count_; }
+  std::int64_t constant() const { return constant_; }
+
+  /// Whether the two differ by a constant.
+  bool same_terms(const Address &other) const;
+
+  /// This address in terms of the names at the source of `e`, given that it is in terms of those
+  /// at its destination. Nothing if a name would then mean its value from an earlier iteration.
+  std::optional<Address> across(edge e) const;
+
+private:
+  class Builder;
+
+  std::array<Term, 4> terms_{};
+  unsigned count_ = 0;
+  std::int64_t constant_ = 0;
+};
+
+/// The bits that an access touches.
+struct Footprint {
+  Address address;
+  std::int64_t first_bit = 0; ///< Relative to the address's terms, so it includes the constant.
+  std::int64_t bits = 0;
+
+  static std::optional<Footprint> of_reference(tree reference);
+
+  /// What `stmt` writes, if it is an assignment, or `memset` or the like with a constant size.
+  static std::optional<Footprint> written_by(gimple *stmt);
+
+  std::optional<Footprint> across(edge e) const;
+};
+
+/// The destination of `memset`, `memcpy` or `memmove`; null for any other statement.
+tree block_write_destination(gimple *stmt);
+
+/// Whether `name` holds one value throughout any cycle through `block`.
+bool is_fixed_above(tree name, basic_block block);
+
+} // namespace ssaopt

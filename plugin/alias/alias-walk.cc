@@ -1,0 +1,225 @@
+// Why a walk ends. It enters a virtual PHI once for each location that it brings there. An address
+// that moves each time round a loop would bring new ones forever, so after a few the location is
+// widened: first to all its later positions, then to the whole object. That bounds the visits to
+// each PHI, and between PHIs the walk only climbs the dominator tree.
+#include "ssaopt/alias-walk.h"
+
+#include "alias/location.h"
+#include "alias/store-index.h"
+#include "ssaopt/ranges.h"
+
+namespace ssaopt {
+
+const char *name_of(Definition::Kind kind) {
+  constexpr std::array<const char *, 5> names{"exact", "covering", "partial", "possible",
+                                              "live on entry"};
+  return names.at(static_cast<size_t>(kind));
+}
+
+/// Keeps a StoreIndex whenever the steps taken without one have paid for building it.
+class AliasWalker::Classes {
+public:
+  /// Drops the index if a store has been inserted since it was built.
+  void follow_edits() {
+    if (!index_)
+      return;
+    bool stale = false;
+    const auto note = [&](unsigned version) {
+      stale |= ssa_name(version) && virtual_operand_p(ssa_name(version));
+    };
+    for (; names_ < num_ssa_names; ++names_)
+      note(names_);
+    for (; spare_versions_.size() > vec_safe_length(spare_names()); spare_versions_.pop_back())
+      note(spare_versions_.back());
+    if (stale) {
+      index_.reset();
+      steps_ = 0;
+    }
+  }
+
+  const StoreIndex *count_step() {
+    constexpr size_t steps_per_name = 4;
+    if (!index_ && ++steps_ > steps_per_name * num_ssa_names) {
+      index_.emplace(reachable_blocks());
+      names_ = num_ssa_names;
+      spare_versions_.clear();
+      for (tree name : spare_names())
+        spare_versions_.push_back(SSA_NAME_VERSION(name));
+    }
+    return index_ ? &*index_ : nullptr;
+  }
+
+  /// Marks the back edges when a walk first needs them; most walks meet no PHI.
+  void prepare_edges() {
+    if (!std::exchange(edges_marked_, true))
+      blocks_in_flow_order();
+  }
+
+private:
+  /// Released names that `make_ssa_name` hands out again, last first.
+  static vec<tree, va_gc> *&spare_names() { return cfun->gimple_df->free_ssanames; }
+
+  std::vector<basic_block> reachable_blocks() {
+    edges_marked_ = true;
+    return blocks_in_flow_order();
+  }
+
+  std::optional<StoreIndex> index_;
+  size_t steps_ = 0;
+  unsigned names_ = 0;
+  std::vector<unsigned> spare_versions_;
+  bool edges_marked_ = false;
+};
+
+class AliasWalker::Walk {
+public:
+  Walk(tree reference, Classes &classes) : load_(reference), classes_(classes) {}
+
+  Reaching from(tree state) && {
+    result_.root = follow(state, {Footprint::of_reference(load_.reference)});
+    for (size_t merge = 0; merge < result_.merges.size(); ++merge) {
+      classes_.prepare_edges();
+      const auto [phi, location] = pending_[merge];
+      std::vector<Origin> incoming;
+      incoming.reserve(gimple_phi_num_args(phi));
+      for (edge e : gimple_bb(phi)->preds)
+        incoming.push_back(follow(PHI_ARG_DEF_FROM_EDGE(phi, e), location.across(e, load_)));
+      result_.merges[merge].incoming = std::move(incoming);
+    }
+    return std::move(result_);
+  }
+
+private:
+  using Origin = Reaching::Origin;
+
+  struct Visit {
+    Location location;
+    Origin origin;
+    int earlier; ///< The previous visit to the same state, or -1.
+  };
+
+  /// Climbs from `state` to the first definition or PHI.
+  Origin follow(tree state, const Location &location) {
+    std::optional<StoreIndex::Suspects> suspects;
+    auto_vec<tree, 8> forks;
+    const Origin origin = [&] {
+      basic_block block = nullptr;
+      for (;;) {
+        if (const StoreIndex *index = classes_.count_step()) {
+          if (!suspects)
+            suspects = suspects_of(*index, location);
+          state = index->skip(state, *suspects);
+        }
+        if (SSA_NAME_IS_DEFAULT_DEF(state))
+          return add({Definition::Kind::LiveOnEntry, nullptr, 0});
+        gimple *stmt = SSA_NAME_DEF_STMT(state);
+        if (auto *phi = dyn_cast<gphi *>(stmt))
+          return merge_at(phi, location);
+        if (const std::optional<Definition> definition = location.defined_by(stmt, load_))
+          return add(*definition);
+        // Paths fork only where blocks end, so only there can another have come before.
+        if (std::exchange(block, gimple_bb(stmt)) != block && !pending_.empty()) {
+          if (const Visit *visit = find_visit(state, location))
+            return visit->origin;
+          forks.safe_push(state);
+        }
+        state = gimple_vuse(stmt);
+      }
+    }();
+    for (tree fork : forks)
+      remember(fork, location, origin);
+    return origin;
+  }
+
+  StoreIndex::Suspects suspects_of(const StoreIndex &index, const Location &location) {
+    return index.suspects(load_.storage(), location.footprint ? &*location.footprint : nullptr,
+                          location.step != 0);
+  }
+
+  Origin add(const Definition &definition) {
+    const auto index = static_cast<unsigned>(result_.definitions.size());
+    if (!pending_.empty()) {
+      const auto key = std::tuple(definition.stmt, definition.kind, definition.bit_offset);
+      if (const auto [known, is_new] = definition_index_.try_emplace(key, index); !is_new)
+        return {false, known->second};
+    }
+    result_.definitions.push_back(definition);
+    return {false, index};
+  }
+
+  int last_visit(tree state) {
+    const int *index = last_visit_ ? last_visit_->get(state) : nullptr;
+    return index ? *index : -1;
+  }
+
+  const Visit *find_visit(tree state, const Location &location) {
+    for (int i = last_visit(state); i >= 0; i = visits_[i].earlier)
+      if (visits_[i].location.includes(location))
+        return &visits_[i];
+    return nullptr;
+  }
+
+  void remember(tree state, const Location &location, Origin origin) {
+    visits_.push_back({location, origin, last_visit(state)});
+    if (!last_visit_)
+      last_visit_.emplace();
+    last_visit_->put(state, static_cast<int>(visits_.size()) - 1);
+  }
+
+  Location widened(tree state, Location location) {
+    constexpr int exact_visits = 4;
+    constexpr int stepped_visits = 8;
+    int count = 0;
+    std::int64_t step = location.step;
+    for (int i = last_visit(state); i >= 0; i = visits_[i].earlier, ++count) {
+      const std::optional<Footprint> &before = visits_[i].location.footprint;
+      if (step == 0 && before && location.footprint &&
+          before->address.same_terms(location.footprint->address))
+        step = location.footprint->first_bit - before->first_bit;
+    }
+    if (count >= stepped_visits)
+      return {std::nullopt, 0, false};
+    if (count >= exact_visits && step != 0)
+      return {location.footprint, step, false};
+    return location;
+  }
+
+  Origin merge_at(gphi *phi, const Location &arriving) {
+    tree state = gimple_phi_result(phi);
+    if (const Visit *visit = find_visit(state, arriving))
+      return visit->origin;
+    const Location location = widened(state, arriving);
+    if (const Visit *visit = find_visit(state, location))
+      return visit->origin;
+    const Origin origin{true, static_cast<unsigned>(result_.merges.size())};
+    result_.merges.push_back({gimple_bb(phi), {}});
+    pending_.emplace_back(phi, location);
+    remember(state, location, origin);
+    return origin;
+  }
+
+  LoadedReference load_;
+  Classes &classes_;
+  Reaching result_;
+  std::vector<std::pair<gphi *, Location>> pending_; ///< Parallel to the result's merges.
+  std::vector<Visit> visits_;
+  std::optional<hash_map<tree, int>> last_visit_;
+  std::map<std::tuple<gimple *, Definition::Kind, std::int64_t>, unsigned> definition_index_;
+};
+
+AliasWalker::AliasWalker() : classes_(std::make_unique<Classes>()) {
+  calculate_dominance_info(CDI_DOMINATORS);
+}
+
+AliasWalker::~AliasWalker() = default;
+
+Reaching AliasWalker::definitions_of(gimple *load) {
+  return definitions_of(gimple_assign_rhs1(load), gimple_vuse(load));
+}
+
+Reaching AliasWalker::definitions_of(tree reference, tree vuse) {
+  classes_->follow_edits();
+  return Walk(reference, *classes_).from(vuse);
+}
+
+} // namespace ssaopt

@@ -1,0 +1,97 @@
+// Alias classes: lets a walk jump over stores that cannot touch its location without seeing them.
+//
+// Memory states are numbered in reverse postorder and form a tree, in which a state's parent is
+// the nearest state that dominates it. Each store's number is filed in sorted lists: by object,
+// by type, and by the exact words it writes. A location picks the lists that may concern it. The
+// nearest numbers in them on either side of a state bound how far up the tree it is safe to jump.
+#pragma once
+
+#include "alias/address.h"
+#include "alias/storage.h"
+
+namespace ssaopt {
+
+class StoreIndex {
+  /// Store numbers in order. Runs of one family can be stepped over at once.
+  class List {
+  public:
+    void add(unsigned number, int family);
+    /// The nearest numbers at or before `number`, and after it, outside `family`.
+    void narrow(unsigned number, int family, unsigned &before, unsigned &after) const;
+
+  private:
+    struct Run {
+      unsigned first;
+      int family;
+    };
+    std::vector<unsigned> numbers_;
+    std::vector<Run> runs_;
+  };
+
+public:
+  /// The stores that may touch one location.
+  struct Suspects {
+    std::vector<std::pair<const List *, int>> lists; ///< Each with a family to leave out.
+    std::vector<unsigned> barriers; ///< Where the names in its address are defined.
+  };
+
+  /// Indexes the current function, given its blocks in reverse postorder and its dominators.
+  explicit StoreIndex(const std::vector<basic_block> &order);
+
+  /// `footprint` is null for an unknown part of the storage. If it `moves`, its offset is unknown.
+  Suspects suspects(const Storage &storage, const Footprint *footprint, bool moves) const;
+
+  /// The earliest state that differs from `state` by no suspect, on any path.
+  tree skip(tree state, const Suspects &suspects) const;
+
+private:
+  static constexpr int no_family = -1;
+
+  struct State {
+    tree name;
+    unsigned parent;
+    unsigned jump; ///< A skew-binary skip pointer: any ancestor is a logarithmic number away.
+    unsigned depth;
+    int cycle;
+  };
+
+  /// A run of states that back edges tie together. Runs nest.
+  struct Cycle {
+    unsigned first;
+    unsigned end;
+    int outer;
+  };
+
+  /// Stores whose addresses differ by constants.
+  struct Family {
+    int id = no_family;
+    List wide;
+    std::unordered_map<std::int64_t, List> by_word;
+  };
+
+  struct Group {
+    Storage storage;
+    List list;
+  };
+
+  using FamilyKey = std::vector<std::pair<tree, std::int64_t>>;
+  static FamilyKey family_key(const Address &address);
+
+  void number_states(const std::vector<basic_block> &order);
+  unsigned add_state(tree name, unsigned parent);
+  void find_cycles(const std::vector<basic_block> &order);
+  void file_stores();
+  int file_by_address(gimple *store, unsigned number);
+
+  std::vector<State> states_;
+  std::vector<unsigned> number_of_;   ///< By SSA version.
+  std::vector<unsigned> block_start_; ///< By block index: the number that its first state has.
+  std::vector<Cycle> cycles_;
+  std::map<FamilyKey, Family> families_;
+  std::unordered_map<tree, List> by_decl_;
+  std::vector<Group> groups_;
+  List calls_;
+  List anywhere_;
+};
+
+} // namespace ssaopt

@@ -1,0 +1,103 @@
+#include "driver/pass-table.h"
+
+namespace ssaopt {
+namespace {
+
+std::optional<bool> asked_for(const Request &request, const PassInfo &info) {
+  const auto choice = request.passes.find(info.name);
+  return choice == request.passes.end() ? std::nullopt : std::optional(choice->second);
+}
+
+class FunctionPass final : public gimple_opt_pass {
+public:
+  FunctionPass(const PassInfo &info, Request &request)
+      : gimple_opt_pass({GIMPLE_PASS, concat("ssaopt-", info.name, nullptr), OPTGROUP_LOOP,
+                         TV_PLUGIN_RUN, PROP_cfg | PROP_ssa, 0, 0, 0, 0},
+                        g),
+        info_(info), request_(request) {}
+
+  bool gate(function *fn) override {
+    const bool by_default =
+        info_.on_for_speed && optimize >= 2 && optimize_function_for_speed_p(fn);
+    return asked_for(request_, info_).value_or(by_default) && !finished_ && !seen_error() &&
+           request_.settings.covers(fn->decl);
+  }
+
+  unsigned execute(function *) override { return info_.run(request_.settings); }
+
+  /// Functions that GCC adds after this are its own, not the user's.
+  void finish_unit() {
+    finished_ = true;
+    info_.finish_unit();
+  }
+
+private:
+  const PassInfo &info_;
+  Request &request_;
+  bool finished_ = false;
+};
+
+class UnitPass final : public simple_ipa_opt_pass {
+public:
+  explicit UnitPass(FunctionPass &pass)
+      : simple_ipa_opt_pass(
+            {SIMPLE_IPA_PASS, "*ssaopt-finish", OPTGROUP_NONE, TV_PLUGIN_RUN, 0, 0, 0, 0, 0}, g),
+        pass_(pass) {}
+
+  unsigned execute(function *) override {
+    pass_.finish_unit();
+    return 0;
+  }
+
+private:
+  FunctionPass &pass_;
+};
+
+/// GCC's pass manager owns the pass from here on.
+void insert_after(const char *plugin_name, const char *anchor, opt_pass *pass) {
+  register_pass_info position{pass, anchor, 1, PASS_POS_INSERT_AFTER};
+  register_callback(plugin_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &position);
+}
+
+void request_dump(const std::string &name_and_flags) {
+  g->get_dumps()->dump_switch_p(("tree-ssaopt-" + name_and_flags).c_str());
+}
+
+} // namespace
+
+const std::vector<PassInfo> &pass_table() {
+  static const std::vector<PassInfo> table{
+      {"trace", Stage::Source, run_trace, false, true, nullptr,
+       "dump where each loaded, stored, returned or tested value comes from"},
+      {"regions", Stage::Source, run_regions, false, true, nullptr,
+       "split region headers; dump each region's inputs, outputs and exits"},
+      {"count", Stage::Source, run_count, false, false, finish_count,
+       "count each loop's entries and iterations into ssaopt.counts"},
+      {"nest", Stage::Optimized, run_nest, true, false, nullptr,
+       "expand, reschedule and vectorise loop nests (default at -O2 and above)"},
+  };
+  return table;
+}
+
+void register_passes(const char *plugin_name, Request &request) {
+  // Each goes right after its anchor, and so ahead of those registered before it.
+  for (auto info = pass_table().rbegin(); info != pass_table().rend(); ++info) {
+    auto *pass = new FunctionPass(*info, request);
+    insert_after(plugin_name, info->stage == Stage::Source ? "ssa" : "alias", pass);
+    if (!asked_for(request, *info).value_or(false))
+      continue;
+    if (info->finish_unit)
+      insert_after(plugin_name, "build_ssa_passes", new UnitPass(*pass));
+    if (info->only_dumps)
+      request_dump(info->name);
+    if (info->stage == Stage::Optimized && (!optimize || optimize_debug))
+      inform(UNKNOWN_LOCATION,
+             "ssaopt: %qs does not run at %<-O0%> or %<-Og%>, where GCC neither inlines nor "
+             "analyses pointers; use %<-O1%> or above",
+             info->name);
+  }
+  for (const std::string &dump : request.dumps)
+    request_dump(dump);
+}
+
+} // namespace ssaopt

@@ -1,0 +1,39 @@
+// What the driver and the passes know of each other.
+#pragma once
+
+#include "ssaopt/gcc.h"
+
+namespace ssaopt {
+
+/// The user's choices that passes act on, and the count of transformations so far.
+class Settings {
+public:
+  bool force = false;
+  std::optional<std::string> only;
+  std::optional<unsigned long> limit;
+
+  /// Whether `only` and `no_ssaopt` let passes work on `function`.
+  bool covers(tree function) const;
+
+  /// Whether `stmt` was inlined from a function marked `no_ssaopt`.
+  static bool is_exempt(const gimple *stmt);
+
+  /// Call once for each transformation, just before making it; false once `limit` is reached.
+  bool allow_transformation() { return !limit || made_++ < *limit; }
+
+private:
+  unsigned long made_ = 0;
+};
+
+constexpr const char *exemption_attribute = "no_ssaopt";
+
+// Each works on the current function and returns GCC's TODO flags.
+unsigned run_trace(Settings &settings);
+unsigned run_regions(Settings &settings);
+unsigned run_count(Settings &settings);
+unsigned run_nest(Settings &settings);
+
+/// Adds the code that writes the report, once `run_count` has seen every function.
+void finish_count();
+
+} // namespace ssaopt

@@ -1,0 +1,32 @@
+#include <fnmatch.h>
+
+#include "passes/pass.h"
+
+namespace ssaopt {
+namespace {
+
+bool is_marked(tree function) {
+  return lookup_attribute(exemption_attribute, DECL_ATTRIBUTES(function)) != NULL_TREE;
+}
+
+} // namespace
+
+bool Settings::covers(tree function) const {
+  if (is_marked(function))
+    return false;
+  const auto matches = [&](const char *name) { return fnmatch(only->c_str(), name, 0) == 0; };
+  tree origin = DECL_ORIGIN(function);
+  return !only || matches(lang_hooks.decl_printable_name(origin, 0)) ||
+         matches(lang_hooks.decl_printable_name(origin, 1)) ||
+         matches(IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(function)));
+}
+
+bool Settings::is_exempt(const gimple *stmt) {
+  for (tree scope = gimple_block(stmt); scope && TREE_CODE(scope) == BLOCK;
+       scope = BLOCK_SUPERCONTEXT(scope))
+    if (tree origin = block_ultimate_origin(scope); origin && TREE_CODE(origin) == FUNCTION_DECL)
+      return is_marked(origin);
+  return false;
+}
+
+} // namespace ssaopt

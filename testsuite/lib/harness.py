@@ -1,0 +1,50 @@
+"""What the test and benchmark scripts share. The Makefile sets the environment."""
+
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("BUILD", ROOT / "build")).resolve()
+GCC = os.environ.get("GCC", "gcc")
+GXX = os.environ.get("GXX", "g++")
+GFORTRAN = os.environ.get("GFORTRAN", "gfortran")
+PLUGIN = BUILD / "ssaopt.so"
+
+
+def plugin(*arguments, path=PLUGIN):
+    """The flags that load a plugin with these arguments."""
+    return [f"-fplugin={path}"] + [f"-fplugin-arg-{path.stem}-{a}" for a in arguments]
+
+
+def attempt(*command, **options):
+    """Runs a command; the result's stdout holds both output streams."""
+    return subprocess.run([str(word) for word in command], stdout=subprocess.PIPE,
+                          stderr=subprocess.STDOUT, text=True, errors="replace", **options)
+
+
+def run(*command, **options):
+    """The output of a command that must succeed."""
+    result = attempt(*command, **options)
+    if result.returncode != 0:
+        sys.exit(f"{result.stdout[-6000:]}\nfailed with status {result.returncode}: "
+                 + " ".join(map(str, command)))
+    return result.stdout
+
+
+def check(condition, message):
+    if not condition:
+        sys.exit(f"failed: {message}")
+
+
+def in_parallel(function, items):
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        return list(pool.map(function, items))
+
+
+def seeds(quick):
+    """The seeds to try: FIRST and COUNT from the command line, or a quick share."""
+    first, count = map(int, sys.argv[1:3]) if len(sys.argv) > 2 else (1, quick)
+    return range(first, first + count)
