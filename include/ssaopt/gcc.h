@@ -72,3 +72,10 @@
 #include "pass_manager.h"
 #pragma GCC visibility pop
 // clang-format on
+
+// From optabs-tree.h and optabs-query.h, which include a header that GCC does not install.
+#pragma GCC visibility push(default)
+enum optab_subtype { optab_default, optab_scalar, optab_vector, optab_vector_mixed_sign };
+bool target_supports_op_p(tree, tree_code, optab_subtype);
+bool can_vec_mask_load_store_p(machine_mode, machine_mode, bool);
+#pragma GCC visibility pop

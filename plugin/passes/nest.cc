@@ -1,6 +1,59 @@
+// Expands, reschedules and vectorises loop nests.
 #include "passes/pass.h"
+#include "poly/planned-nest.h"
+#include "ssaopt/ranges.h"
+#include "support/remark.h"
+#include "support/source-text.h"
+
 namespace ssaopt {
-unsigned run_nest(Settings &) {
-  return 0;
+namespace {
+
+bool has_nest() {
+  for (class loop *loop = current_loops->tree_root->inner; loop; loop = loop->next)
+    if (loop->inner)
+      return true;
+  return false;
 }
+
+Checked<> check_options() {
+  if (flag_trapv || cfun->can_throw_non_call_exceptions)
+    return Refusal{Reason::SideEffect,
+                   "under -ftrapv and -fnon-call-exceptions, arithmetic must keep its order"};
+  return {};
+}
+
+} // namespace
+
+unsigned run_nest(Settings &settings) {
+  if (!has_nest())
+    return 0;
+  loop_optimizer_init(AVOID_CFG_MODIFICATIONS);
+  poly::PlannedNest::Surroundings surroundings;
+  std::vector<poly::PlannedNest> plans;
+  // Outer loops come first. Where one is refused, the nests inside it get their turn.
+  class loop *taken = nullptr;
+  for (basic_block block : blocks_in_flow_order()) {
+    class loop *loop = block->loop_father;
+    if (loop->header != block || !loop->inner || (taken && flow_loop_nested_p(taken, loop)))
+      continue;
+    if (gimple *last = final_statement(block); last && Settings::is_exempt(last))
+      continue;
+    Checked<> allowed = check_options();
+    if (allowed && !settings.force && !optimize_loop_nest_for_speed_p(loop))
+      allowed = Refusal{Reason::Unprofitable, "it rarely runs"};
+    Checked<poly::PlannedNest> plan =
+        allowed ? poly::PlannedNest::plan(loop, surroundings, settings.force) : allowed.refusal();
+    if (!plan) {
+      remark_missed(location_of(block), plan.refusal());
+    } else if (taken = loop; settings.allow_transformation()) {
+      remark_optimized(location_of(block), plan->summary());
+      plans.push_back(std::move(*plan));
+    }
+  }
+  for (auto plan = plans.rbegin(); plan != plans.rend(); ++plan)
+    plan->apply();
+  loop_optimizer_finalize();
+  return plans.empty() ? 0 : TODO_cleanup_cfg;
+}
+
 } // namespace ssaopt

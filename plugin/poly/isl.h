@@ -16,3 +16,62 @@
 #include <isl/val_gmp.h>
 
 #include "ssaopt/gcc.h"
+#include "ssaopt/refusal.h"
+
+namespace ssaopt::poly {
+
+/// Ends the work on a nest. Caught before it can reach GCC, and before any code has changed.
+[[noreturn]] inline void refuse(Reason reason, std::string message) {
+  throw Refusal{reason, std::move(message)};
+}
+
+/// An isl context whose failures, a spent budget among them, are exceptions.
+class IslContext {
+public:
+  IslContext();
+  isl::ctx get() const { return context_.get(); }
+
+  /// Starts a phase that may take this many of isl's operations.
+  void allow(unsigned long operations) const;
+
+private:
+  std::unique_ptr<isl_ctx, void (*)(isl_ctx *)> context_;
+};
+
+isl::val value_of(isl::ctx context, std::int64_t number);
+
+/// Refuses a number that is no integer, or too large to compute with safely.
+std::int64_t integer_of(const isl::val &value);
+
+/// All points of `dimensions` unnamed dimensions.
+isl::set universe(isl::ctx context, unsigned dimensions);
+isl::set add_dimensions(const isl::set &set, unsigned count);
+
+/// `set` over its first `count` dimensions, unnamed.
+isl::set first_dimensions(const isl::set &set, unsigned count);
+isl::set named(const isl::set &set, const isl::id &name);
+
+// Functions on all points of a set's space.
+isl::pw_aff constant_on(const isl::set &domain, std::int64_t number);
+isl::pw_aff dimension_on(const isl::set &domain, unsigned dimension);
+isl::pw_aff parameter_on(const isl::set &domain, const isl::id &parameter);
+
+/// From `domain` to the unnamed tuple of the `values`.
+isl::map tuple_of(const isl::set &domain, const std::vector<isl::pw_aff> &values);
+
+/// The pairs whose source is equal to, less or greater than their target in one dimension.
+isl::map where_equal(const isl::map &pairs, unsigned dimension);
+isl::map where_less(const isl::map &pairs, unsigned dimension);
+isl::map where_greater(const isl::map &pairs, unsigned dimension);
+
+std::vector<isl::basic_set> pieces_of(const isl::set &set);
+std::vector<isl::id> parameters_of(const isl::set &set);
+
+template <class Object>
+std::string text_of(const Object &object) {
+  std::ostringstream stream;
+  stream << object;
+  return stream.str();
+}
+
+} // namespace ssaopt::poly

@@ -1,0 +1,127 @@
+#include "poly/codegen/builder.h"
+
+#include "ssa/branch.h"
+#include "ssaopt/ranges.h"
+
+namespace ssaopt::poly {
+
+tree Builder::once(const Key &key, const std::function<tree(gimple_seq *)> &build) {
+  if (const auto known = known_.find(key); known != known_.end())
+    return known->second;
+  gimple_seq sequence = nullptr;
+  tree result = build(&sequence);
+  for (gimple *stmt : Sequence<gimple>(sequence))
+    gimple_set_no_warning(stmt, true);
+  point_.insert_all(sequence);
+  history_.push_back(key);
+  return known_[key] = result;
+}
+
+tree Builder::op(tree_code code, tree type, tree a, tree b, tree c) {
+  return once({code, type, a, b, c}, [&](gimple_seq *sequence) {
+    if (c)
+      return gimple_build(sequence, location_, code, type, a, b, c);
+    return b ? gimple_build(sequence, location_, code, type, a, b)
+             : gimple_build(sequence, location_, code, type, a);
+  });
+}
+
+tree Builder::convert(tree type, tree value) {
+  return useless_type_conversion_p(type, TREE_TYPE(value)) ? value : op(NOP_EXPR, type, value);
+}
+
+tree Builder::vector_of(tree vector_type, const std::vector<tree> &lanes) {
+  vec<constructor_elt, va_gc> *elements = nullptr;
+  for (tree value : lanes)
+    CONSTRUCTOR_APPEND_ELT(elements, NULL_TREE, value);
+  return emit(gimple_build_assign(NULL_TREE, build_constructor(vector_type, elements)),
+              vector_type);
+}
+
+tree Builder::broadcast(tree vector_type, tree value) {
+  return once({VEC_DUPLICATE_EXPR, vector_type, value, NULL_TREE, NULL_TREE},
+              [&](gimple_seq *sequence) {
+                return gimple_build_vector_from_val(sequence, location_, vector_type, value);
+              });
+}
+
+tree Builder::lane(tree vector, int index) {
+  tree element = TREE_TYPE(TREE_TYPE(vector));
+  return op(BIT_FIELD_REF, element, vector, TYPE_SIZE(element),
+            bitsize_int(index * tree_to_shwi(TYPE_SIZE(element))));
+}
+
+tree Builder::emit(gimple *stmt, tree type) {
+  tree result = VOID_TYPE_P(type) ? NULL_TREE : make_ssa_name(type);
+  if (result)
+    gimple_set_lhs(stmt, result);
+  gimple_set_location(stmt, location_);
+  // Unrolled edge cases look out of bounds to passes that cannot see the guard's reasoning.
+  gimple_set_no_warning(stmt, true);
+  memory_.stage(point_, stmt).value();
+  return result;
+}
+
+tree Builder::load(tree reference) {
+  return emit(gimple_build_assign(NULL_TREE, reference), TYPE_MAIN_VARIANT(TREE_TYPE(reference)));
+}
+
+void Builder::store(tree reference, tree value) {
+  emit(gimple_build_assign(reference, value), void_type_node);
+}
+
+void Builder::nested(Point start, const std::function<void()> &body) {
+  const size_t outer = history_.size();
+  point_ = start;
+  if (body)
+    body();
+  for (; history_.size() > outer; history_.pop_back())
+    known_.erase(history_.back());
+}
+
+void Builder::when(tree condition, profile_probability likelihood,
+                   const std::function<void()> &then, const std::function<void()> &otherwise) {
+  if (TREE_CODE(condition) == INTEGER_CST) {
+    if (const std::function<void()> &taken = integer_zerop(condition) ? otherwise : then)
+      taken();
+    return;
+  }
+  const Branch branch = add_branch(point_, condition, likelihood);
+  nested(branch.then, then);
+  nested(branch.otherwise, otherwise);
+  point_ = branch.after;
+}
+
+void Builder::loop(tree first, tree last, std::int64_t step, LoopKind kind,
+                   const std::function<void(tree)> &body) {
+  // The counts steer register allocation, which must favour the hot loops over deeper edge cases.
+  const unsigned iterations = kind == LoopKind::Outer ? 3 : 100;
+  when(op(LE_EXPR, boolean_type_node, first, last), profile_probability::very_likely(), [&] {
+    const DoLoop shape = add_loop_at(point_, iterations);
+    shape.loop->dont_vectorize = kind != LoopKind::Vector;
+    if (kind == LoopKind::Vector) {
+      shape.loop->safelen = INT_MAX;
+      shape.loop->force_vectorize = cfun->has_force_vectorize_loops = true;
+    } else {
+      shape.loop->unroll = 1;
+    }
+
+    tree next = make_ssa_name(index_type());
+    tree current = NULL_TREE;
+    {
+      Local counter(index_type(), "counter");
+      counter.write(shape.before, first).value();
+      current = counter.read(shape.body);
+      shape.body.insert(
+          gimple_build_assign(next, PLUS_EXPR, current, build_int_cst(index_type(), step)));
+      counter.write(shape.body, next).value();
+    }
+    gimple_cond_set_condition(shape.test, LE_EXPR, next, last);
+    gimple_set_location(shape.test, location_);
+    update_stmt(shape.test);
+    nested(Point::before(SSA_NAME_DEF_STMT(next)), [&] { body(current); });
+    point_ = shape.after;
+  });
+}
+
+} // namespace ssaopt::poly

@@ -1,0 +1,66 @@
+// Appends GIMPLE at a moving point: operations, which it computes once, branches and loops.
+#pragma once
+
+#include "poly/isl.h"
+#include "ssaopt/local.h"
+#include "ssaopt/memory-ssa.h"
+
+namespace ssaopt::poly {
+
+/// The type of counters and bounds.
+inline tree index_type() {
+  return long_long_integer_type_node;
+}
+
+enum class LoopKind : std::uint8_t {
+  Outer,  ///< Holds loops or edge cases; not worth GCC's unrolling or vectorising.
+  Hot,    ///< A register tile's.
+  Vector, ///< Independent iterations for GCC to vectorise.
+};
+
+class Builder {
+public:
+  /// Loads and stores are staged in `memory`.
+  Builder(Point point, MemorySsa &memory, location_t location)
+      : point_(point), memory_(memory), location_(location) {}
+
+  Point point() const { return point_; }
+  void move_to(Point point) { point_ = point; }
+  void set_location(location_t location) { location_ = location; }
+
+  tree op(tree_code code, tree type, tree a, tree b = NULL_TREE, tree c = NULL_TREE);
+  tree convert(tree type, tree value);
+  tree vector_of(tree vector_type, const std::vector<tree> &lanes);
+  tree broadcast(tree vector_type, tree value);
+  tree lane(tree vector, int index);
+
+  tree load(tree reference);
+  void store(tree reference, tree value);
+
+  /// Gives `stmt` a new result of `type`, unless that is void, and returns it.
+  tree emit(gimple *stmt, tree type);
+
+  tree read(Local &local) const { return local.read(point_); }
+  void write(Local &local, tree value) const { local.write(point_, value).value(); }
+
+  void when(tree condition, profile_probability likelihood, const std::function<void()> &then,
+            const std::function<void()> &otherwise = {});
+
+  /// Runs `body` for `first`, `first + step`, ... up to `last`, if that is not below `first`.
+  void loop(tree first, tree last, std::int64_t step, LoopKind kind,
+            const std::function<void(tree)> &body);
+
+private:
+  using Key = std::tuple<tree_code, tree, tree, tree, tree>;
+
+  tree once(const Key &key, const std::function<tree(gimple_seq *)> &build);
+  void nested(Point start, const std::function<void()> &body);
+
+  Point point_;
+  MemorySsa &memory_;
+  location_t location_;
+  std::map<Key, tree> known_; ///< The operations that dominate the point.
+  std::vector<Key> history_;
+};
+
+} // namespace ssaopt::poly

@@ -1,0 +1,82 @@
+#include "poly/codegen/generate.h"
+
+#include "poly/codegen/instance.h"
+#include "poly/codegen/tile.h"
+#include "ssaopt/versioning.h"
+
+namespace ssaopt::poly {
+namespace {
+
+class Generator {
+public:
+  Generator(const Nest &nest, const Plan &plan, Versioning &versioning, location_t location)
+      : versioning_(versioning), builder_(versioning.guard(), versioning.memory(), location),
+        values_(nest, plan, builder_) {
+    emit(plan.guard);
+    (*this)(Require{1});
+    values_.set_guarded();
+    builder_.move_to(versioning.replacement());
+    emit(plan.body);
+    for (const auto &[output, scalar] : nest.results)
+      versioning.supply(output, values_.result(scalar)).value();
+  }
+
+  void operator()(const Assign &assign) {
+    values_.assign(assign.variable, values_.number(assign.value));
+  }
+  void operator()(const Run &run) { emit_instance(values_, run); }
+  void operator()(const Tile &tile) { emit_tile(values_, tile); }
+  void operator()(const Hoist &hoist) { values_.hoist(hoist.source); }
+
+  void operator()(const Loop &loop) {
+    tree first = values_.number(loop.range.first);
+    builder_.loop(first, values_.number(loop.range.last), loop.step,
+                  loop.vectorize ? LoopKind::Vector : LoopKind::Outer, [&](tree counter) {
+                    values_.assign(loop.counter, counter);
+                    emit(loop.body);
+                  });
+  }
+
+  void operator()(const If &branch) {
+    builder_.when(
+        values_.truth(branch.condition),
+        branch.is_rare ? profile_probability::unlikely() : profile_probability::likely(),
+        [&] { emit(branch.then); }, [&] { emit(branch.otherwise); });
+  }
+
+  /// Each part of a conjunction gets its own branch, so a small nest leaves at the first.
+  void operator()(const Require &require) {
+    if (require.condition.op == Expr::Op::And) {
+      for (const Expr &part : require.condition.operands)
+        (*this)(Require{part, require.is_size_test});
+      return;
+    }
+    tree holds = values_.truth(require.condition);
+    holds = builder_.op(BIT_AND_EXPR, boolean_type_node, holds,
+                        builder_.op(BIT_NOT_EXPR, boolean_type_node, values_.take_overflow()));
+    if (!integer_onep(holds))
+      versioning_.require(holds, require.is_size_test ? profile_probability::even()
+                                                      : profile_probability::very_likely());
+  }
+
+private:
+  void emit(const Code &code) {
+    for (const Step &step : code)
+      std::visit(*this, step.action);
+  }
+
+  Versioning &versioning_;
+  Builder builder_;
+  Values values_;
+};
+
+} // namespace
+
+void generate(const Nest &nest, const Plan &plan, Region region) {
+  const location_t location = region.location();
+  Versioning versioning = std::move(*Versioning::open(std::move(region)));
+  Generator(nest, plan, versioning, location);
+  versioning.commit();
+}
+
+} // namespace ssaopt::poly

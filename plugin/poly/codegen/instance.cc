@@ -1,0 +1,82 @@
+#include "poly/codegen/instance.h"
+
+namespace ssaopt::poly {
+namespace {
+
+using Kind = Node::Kind;
+
+tree evaluate(Values &values, const Node &node, const Counters &counters,
+              const std::vector<tree> &known) {
+  Builder &builder = values.builder();
+  locate(builder, node);
+  std::vector<tree> operands;
+  operands.reserve(node.operands.size());
+  for (int operand : node.operands)
+    operands.push_back(known[operand]);
+  switch (node.kind) {
+  case Kind::Fixed:
+    return unshare_expr(node.value);
+  case Kind::Index:
+    return values.index(node, counters);
+  case Kind::Compute:
+    return compute(builder, node, operands);
+  case Kind::Read:
+    if (Local *local = values.register_of(node))
+      return builder.read(*local);
+    return builder.load(values.reference(node, counters, node.type));
+  case Kind::Write:
+    if (Local *local = values.register_of(node))
+      builder.write(*local, operands[0]);
+    else
+      builder.store(values.reference(node, counters, node.type), operands[0]);
+    return NULL_TREE;
+  }
+  gcc_unreachable();
+}
+
+} // namespace
+
+void locate(Builder &builder, const Node &node) {
+  if (node.source && gimple_has_location(node.source))
+    builder.set_location(gimple_location(node.source));
+}
+
+tree compute(Builder &builder, const Node &node, const std::vector<tree> &operands) {
+  if (node.code == COMPOUND_EXPR)
+    return operands[1];
+  if (!node.is_call())
+    return builder.op(node.code, node.type, operands[0],
+                      operands.size() > 1 ? operands[1] : NULL_TREE,
+                      operands.size() > 2 ? operands[2] : NULL_TREE);
+  gimple *call = gimple_copy(node.source);
+  for (unsigned i = 0; i < operands.size(); ++i)
+    gimple_call_set_arg(call, i, operands[i]);
+  return builder.emit(call, node.type);
+}
+
+void emit_instance(Values &values, const Run &run) {
+  Builder &builder = values.builder();
+  const std::vector<Node> &nodes = values.nest().statements[run.statement].nodes;
+  std::vector<tree> known(nodes.size());
+  for (size_t first = 0, end = 0; first < nodes.size(); first = end) {
+    const int guard = nodes[first].guard;
+    while (end < nodes.size() && nodes[end].guard == guard)
+      ++end;
+    std::map<size_t, Local> results;
+    for (size_t i = first; i < end && guard != Node::none; ++i)
+      if (nodes[i].kind != Kind::Write && !VOID_TYPE_P(nodes[i].type))
+        builder.write(results.try_emplace(i, nodes[i].type, "guarded").first->second,
+                      build_zero_cst(nodes[i].type));
+    builder.when(guard == Node::none ? boolean_true_node : known[guard],
+                 profile_probability::even(), [&] {
+                   for (size_t i = first; i < end; ++i)
+                     known[i] = evaluate(values, nodes[i], run.counters, known);
+                   for (auto &[i, result] : results)
+                     builder.write(result, known[i]);
+                 });
+    for (auto &[i, result] : results)
+      known[i] = builder.read(result);
+  }
+}
+
+} // namespace ssaopt::poly

@@ -1,0 +1,151 @@
+#include "poly/codegen/lanes.h"
+
+#include "poly/codegen/instance.h"
+#include "poly/schedule/machine.h"
+
+namespace ssaopt::poly {
+namespace {
+
+bool is_truth(tree type) {
+  return TREE_CODE(type) == BOOLEAN_TYPE;
+}
+
+tree bits_of(tree type) {
+  return build_nonstandard_integer_type(tree_to_uhwi(TYPE_SIZE(type)), false);
+}
+
+} // namespace
+
+tree LaneOperations::type_for(tree element) const {
+  return lanes_ == 1 ? element : build_vector_type(TYPE_MAIN_VARIANT(element), lanes_);
+}
+
+tree LaneOperations::spread(const Lanes &value, tree element) {
+  return lanes_ > 1 && value.is_uniform() ? builder_.broadcast(type_for(element), value.value)
+                                          : value.value;
+}
+
+tree LaneOperations::mask(const Lanes &truth, tree element) {
+  tree wanted = truth_type_for(type_for(element));
+  if (useless_type_conversion_p(wanted, TREE_TYPE(truth.value)))
+    return truth.value;
+  tree bits = bits_of(element);
+  tree numbers = NULL_TREE;
+  if (truth.is_uniform()) {
+    numbers = spread({builder_.convert(bits, truth.value)}, bits);
+  } else {
+    tree own = type_for(bits_of(truth.mask_of));
+    numbers =
+        builder_.op(VEC_COND_EXPR, own, truth.value, build_minus_one_cst(own), build_zero_cst(own));
+    numbers =
+        builder_.emit(gimple_build_call_internal(IFN_VEC_CONVERT, 1, numbers), type_for(bits));
+  }
+  return builder_.op(NE_EXPR, wanted, numbers, build_zero_cst(type_for(bits)));
+}
+
+tree LaneOperations::lane(const Lanes &value, tree type, int index) {
+  if (value.is_uniform())
+    return value.value;
+  if (!value.mask_of)
+    return builder_.lane(value.value, index);
+  tree bits = bits_of(value.mask_of);
+  const Lanes numbers = select(bits, value, {build_one_cst(bits)}, {build_zero_cst(bits)});
+  return builder_.op(NE_EXPR, type, builder_.lane(numbers.value, index), build_zero_cst(bits));
+}
+
+Lanes LaneOperations::gather(tree type, const std::function<tree(int)> &each) {
+  if (lanes_ == 1)
+    return {each(0)};
+  tree element = is_truth(type) ? integer_type_node : type;
+  std::vector<tree> values;
+  values.reserve(lanes_);
+  for (int index = 0; index < lanes_; ++index)
+    values.push_back(builder_.convert(element, each(index)));
+  const Lanes vector{builder_.vector_of(type_for(element), values)};
+  return is_truth(type) ? compare(NE_EXPR, element, vector, {integer_zero_node}) : vector;
+}
+
+Lanes LaneOperations::compare(tree_code code, tree element, const Lanes &a, const Lanes &b) {
+  if (a.is_uniform() && b.is_uniform())
+    return {builder_.op(code, boolean_type_node, a.value, b.value)};
+  tree left = spread(a, element);
+  return {builder_.op(code, truth_type_for(type_for(element)), left, spread(b, element)), element};
+}
+
+Lanes LaneOperations::select(tree type, const Lanes &condition, const Lanes &then,
+                             const Lanes &otherwise) {
+  if (condition.is_uniform() && then.is_uniform() && otherwise.is_uniform())
+    return {builder_.op(COND_EXPR, type, condition.value, then.value, otherwise.value)};
+  tree chooser = mask(condition, type);
+  tree first = spread(then, type);
+  return {builder_.op(VEC_COND_EXPR, type_for(type), chooser, first, spread(otherwise, type))};
+}
+
+Lanes LaneOperations::differ(tree type, const Lanes &a, const Lanes &b) {
+  const auto as_bits = [&](const Lanes &value) {
+    return Lanes{builder_.op(VIEW_CONVERT_EXPR, type_for(bits_of(type)), spread(value, type))};
+  };
+  const Lanes left = as_bits(a);
+  return compare(NE_EXPR, bits_of(type), left, as_bits(b));
+}
+
+Lanes LaneOperations::by_lane(const Node &node, const std::vector<Lanes> &operands) {
+  return gather(node.type, [&](int index) {
+    std::vector<tree> scalars;
+    for (size_t i = 0; i < operands.size(); ++i)
+      scalars.push_back(lane(operands[i], operand_type(node, i), index));
+    return poly::compute(builder_, node, scalars);
+  });
+}
+
+Lanes LaneOperations::compute_truth(const Node &node, const std::vector<Lanes> &operands) {
+  tree compared = operand_type(node, 0);
+  if (TREE_CODE_CLASS(node.code) == tcc_comparison && !is_truth(compared))
+    return compare(node.code, compared, operands[0], operands[1]);
+  const tree_code code = node.code == NE_EXPR ? BIT_XOR_EXPR : node.code;
+  if (code != BIT_AND_EXPR && code != BIT_IOR_EXPR && code != BIT_XOR_EXPR && code != BIT_NOT_EXPR)
+    return by_lane(node, operands);
+  tree element = operands[0].mask_of ? operands[0].mask_of : operands.back().mask_of;
+  tree left = mask(operands[0], element);
+  return {builder_.op(code, TREE_TYPE(left), left,
+                      code == BIT_NOT_EXPR ? NULL_TREE : mask(operands[1], element)),
+          element};
+}
+
+Lanes LaneOperations::convert(const Node &node, const Lanes &operand) {
+  tree from = operand_type(node, 0);
+  if (is_truth(from))
+    return select(node.type, operand, {build_one_cst(node.type)}, {build_zero_cst(node.type)});
+  if (CONVERT_EXPR_CODE_P(node.code) && TYPE_MODE(from) == TYPE_MODE(node.type))
+    return {builder_.op(VIEW_CONVERT_EXPR, type_for(node.type), operand.value)};
+  return {builder_.emit(gimple_build_call_internal(IFN_VEC_CONVERT, 1, operand.value),
+                        type_for(node.type))};
+}
+
+Lanes LaneOperations::compute(const Node &node, const std::vector<Lanes> &operands) {
+  std::vector<tree> values;
+  values.reserve(operands.size());
+  for (const Lanes &operand : operands)
+    values.push_back(operand.value);
+  if (std::all_of(operands.begin(), operands.end(), std::mem_fn(&Lanes::is_uniform)))
+    return {poly::compute(builder_, node, values)};
+  if (!has_vector_form(node, statement_, lanes_))
+    return by_lane(node, operands);
+  if (is_truth(node.type))
+    return compute_truth(node, operands);
+  if (node.code == COND_EXPR)
+    return select(node.type, operands[0], operands[1], operands[2]);
+  if (CONVERT_EXPR_CODE_P(node.code) || node.code == FLOAT_EXPR || node.code == FIX_TRUNC_EXPR)
+    return convert(node, operands[0]);
+  if (node.is_call())
+    return {builder_.emit(gimple_build_call_internal(IFN_SQRT, 1, values[0]), type_for(node.type))};
+  if (TREE_CODE_CLASS(node.code) == tcc_comparison)
+    return by_lane(node, operands);
+  const bool shifts = node.code == LSHIFT_EXPR || node.code == RSHIFT_EXPR;
+  for (size_t i = 0; i < (shifts ? 1 : values.size()); ++i)
+    values[i] = spread(operands[i], operand_type(node, i));
+  return {builder_.op(node.code, type_for(node.type), values[0],
+                      values.size() > 1 ? values[1] : NULL_TREE)};
+}
+
+} // namespace ssaopt::poly

@@ -1,0 +1,52 @@
+// A statement's operations on vectors of instances, without branches.
+#pragma once
+
+#include "poly/codegen/builder.h"
+#include "poly/model/nest.h"
+
+namespace ssaopt::poly {
+
+/// A value in each lane. If it is the same in all of them, it stays a scalar.
+struct Lanes {
+  tree value = NULL_TREE;
+  tree mask_of = NULL_TREE; ///< For a vector of truth values, the type of what they select.
+
+  bool is_uniform() const { return !VECTOR_TYPE_P(TREE_TYPE(value)); }
+};
+
+class LaneOperations {
+public:
+  LaneOperations(Builder &builder, const Statement &statement, int lanes)
+      : builder_(builder), statement_(statement), lanes_(lanes) {}
+
+  /// Vectors of `element`; with one lane, `element` itself.
+  tree type_for(tree element) const;
+
+  tree spread(const Lanes &value, tree element);
+  tree mask(const Lanes &truth, tree element);
+  tree lane(const Lanes &value, tree type, int index);
+  Lanes gather(tree type, const std::function<tree(int)> &each);
+
+  Lanes compare(tree_code code, tree element, const Lanes &a, const Lanes &b);
+  Lanes select(tree type, const Lanes &condition, const Lanes &then, const Lanes &otherwise);
+
+  /// Whether the two differ in any bit.
+  Lanes differ(tree type, const Lanes &a, const Lanes &b);
+
+  /// A Compute node. A square root of a vector leaves errno alone.
+  Lanes compute(const Node &node, const std::vector<Lanes> &operands);
+
+private:
+  Lanes compute_truth(const Node &node, const std::vector<Lanes> &operands);
+  Lanes convert(const Node &node, const Lanes &operand);
+  Lanes by_lane(const Node &node, const std::vector<Lanes> &operands);
+  tree operand_type(const Node &node, size_t index) const {
+    return statement_.nodes[node.operands[index]].type;
+  }
+
+  Builder &builder_;
+  const Statement &statement_;
+  int lanes_;
+};
+
+} // namespace ssaopt::poly

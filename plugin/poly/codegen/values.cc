@@ -1,0 +1,273 @@
+#include "poly/codegen/values.h"
+
+namespace ssaopt::poly {
+namespace {
+
+using Op = Expr::Op;
+
+tree any_type_pointer() {
+  return build_pointer_type_for_mode(char_type_node, ptr_mode, true);
+}
+
+tree memory_at(tree pointer, std::int64_t displacement, tree type, unsigned alignment,
+               tree alias_type) {
+  tree reference = build2(MEM_REF, build_aligned_type(type, alignment), pointer,
+                          build_int_cst(alias_type, displacement));
+  suppress_warning(reference);
+  return reference;
+}
+
+tree element_of(tree type) {
+  return VECTOR_TYPE_P(type) ? TREE_TYPE(type) : type;
+}
+
+tree substitute_name(tree *operand, int *descend, void *names) {
+  *descend = !TYPE_P(*operand);
+  const auto &copies = *static_cast<std::unordered_map<tree, tree> *>(names);
+  if (const auto copy = copies.find(*operand); copy != copies.end())
+    *operand = copy->second;
+  return NULL_TREE;
+}
+
+} // namespace
+
+Values::Values(const Nest &nest, const Plan &plan, Builder &builder)
+    : nest_(nest), plan_(plan), builder_(builder) {
+  std::set<Variable> assigned;
+  for (const Code *code : {&plan.guard, &plan.body})
+    for_each_step(*code, [&](const Step &step) {
+      if (const auto *assign = std::get_if<Assign>(&step.action);
+          assign && !assigned.insert(assign->variable).second)
+        variables_.try_emplace(assign->variable, index_type(),
+                               plan.variables.name(assign->variable).c_str());
+    });
+  for (const auto &[scalar, window] : plan.windows)
+    if (const Array &array = nest.arrays[scalar]; window.empty()) {
+      Local &local = registers_.try_emplace(scalar, array.type, array.name.c_str()).first->second;
+      // A masked use may read it before any write.
+      builder.write(local, build_zero_cst(array.type));
+    }
+}
+
+void Values::assign(Variable variable, tree value) {
+  if (const auto local = variables_.find(variable); local != variables_.end())
+    builder_.write(local->second, value);
+  else
+    constants_[variable] = value;
+}
+
+void Values::hoist(gimple *source) {
+  gimple *copy = gimple_copy(source);
+  for (unsigned i = 1; i < gimple_num_ops(copy); ++i)
+    walk_tree(gimple_op_ptr(copy, i), substitute_name, &hoisted_, nullptr);
+  tree result = gimple_get_lhs(source);
+  hoisted_[result] = builder_.emit(copy, TREE_TYPE(result));
+}
+
+tree Values::input(tree value) {
+  if (COMPARISON_CLASS_P(value))
+    return builder_.op(TREE_CODE(value), boolean_type_node, input(TREE_OPERAND(value, 0)),
+                       input(TREE_OPERAND(value, 1)));
+  if (TREE_CODE(value) == ADDR_EXPR)
+    if (tree base = get_base_address(TREE_OPERAND(value, 0)); DECL_P(base))
+      TREE_ADDRESSABLE(base) = true;
+  const auto copy = hoisted_.find(value);
+  return copy == hoisted_.end() ? value : copy->second;
+}
+
+tree Values::checked_operation(internal_fn function, const Expr &value) {
+  tree left = number(value.operands[0]);
+  tree pair =
+      builder_.emit(gimple_build_call_internal(function, 2, left, number(value.operands[1])),
+                    build_complex_type(index_type()));
+  tree failed =
+      builder_.op(NE_EXPR, boolean_type_node, builder_.op(IMAGPART_EXPR, index_type(), pair),
+                  build_zero_cst(index_type()));
+  overflow_ = builder_.op(BIT_IOR_EXPR, boolean_type_node, overflow_, failed);
+  return builder_.op(REALPART_EXPR, index_type(), pair);
+}
+
+tree Values::sum_in(tree type, const Expr &value) {
+  if (value.op != Op::Add && value.op != Op::Multiply)
+    return builder_.convert(type, number(value));
+  tree left = sum_in(type, value.operands[0]);
+  const Expr &right = value.operands[1];
+  if (value.op == Op::Add && right.op == Op::Multiply && right.operands[1].is(-1))
+    return builder_.op(MINUS_EXPR, type, left, sum_in(type, right.operands[0]));
+  return builder_.op(value.op == Op::Add ? PLUS_EXPR : MULT_EXPR, type, left, sum_in(type, right));
+}
+
+tree Values::number(const Expr &value) {
+  const auto binary = [&](tree_code code) {
+    tree left = number(value.operands[0]);
+    return builder_.op(code, index_type(), left, number(value.operands[1]));
+  };
+  const auto widened = [&](tree narrow) {
+    return builder_.convert(index_type(), POINTER_TYPE_P(TREE_TYPE(narrow))
+                                              ? builder_.convert(pointer_sized_int_node, narrow)
+                                              : narrow);
+  };
+  switch (value.op) {
+  case Op::Constant:
+    return build_int_cst(index_type(), value.value);
+  case Op::Variable:
+    if (const auto local = variables_.find(static_cast<Variable>(value.value));
+        local != variables_.end())
+      return builder_.read(local->second);
+    return constants_.at(static_cast<Variable>(value.value));
+  case Op::Input:
+    return widened(input(nest_.atoms[static_cast<AtomId>(value.value)].value));
+  case Op::Row:
+    return widened(load_row(static_cast<AtomId>(value.value), value.operands[0]));
+  case Op::Add:
+  case Op::Multiply:
+    if (checking_)
+      return checked_operation(value.op == Op::Add ? IFN_ADD_OVERFLOW : IFN_MUL_OVERFLOW, value);
+    return builder_.convert(
+        index_type(),
+        sum_in(may_overflow_ ? unsigned_type_for(index_type()) : index_type(), value));
+  case Op::Min:
+    return binary(MIN_EXPR);
+  case Op::Max:
+    return binary(MAX_EXPR);
+  case Op::FloorDivide:
+    if (const int shift = exact_log2(value.operands[1].value); shift >= 0)
+      return builder_.op(RSHIFT_EXPR, index_type(), number(value.operands[0]),
+                         build_int_cst(integer_type_node, shift));
+    return binary(FLOOR_DIV_EXPR);
+  case Op::Select: {
+    tree condition = truth(value.operands[0]);
+    tree then = number(value.operands[1]);
+    return builder_.op(COND_EXPR, index_type(), condition, then, number(value.operands[2]));
+  }
+  case Op::Checked: {
+    const bool was_checking = std::exchange(checking_, true);
+    tree result = number(value.operands[0]);
+    checking_ = was_checking;
+    return result;
+  }
+  default:
+    return builder_.convert(index_type(), truth(value));
+  }
+}
+
+tree Values::truth(const Expr &condition) {
+  if (condition.op == Op::And || condition.op == Op::Or) {
+    tree left = truth(condition.operands[0]);
+    return builder_.op(condition.op == Op::And ? BIT_AND_EXPR : BIT_IOR_EXPR, boolean_type_node,
+                       left, truth(condition.operands[1]));
+  }
+  if (condition.op != Op::LessEqual && condition.op != Op::Equal)
+    return builder_.op(NE_EXPR, boolean_type_node, number(condition), build_zero_cst(index_type()));
+  tree left = number(condition.operands[0]);
+  return builder_.op(condition.op == Op::Equal ? EQ_EXPR : LE_EXPR, boolean_type_node, left,
+                     number(condition.operands[1]));
+}
+
+/// Leaves the constant part to the access itself.
+tree Values::offset_pointer(tree base, const Expr &offset, std::int64_t &displacement) {
+  const Expr &last = offset.op == Op::Add ? offset.operands[1] : offset;
+  displacement = last.op == Op::Constant ? last.value : 0;
+  return builder_.op(POINTER_PLUS_EXPR, ptr_type_node, base,
+                     sum_in(sizetype, offset - displacement));
+}
+
+tree Values::load_row(AtomId row, const Expr &offset) {
+  const Atom &atom = nest_.atoms[row];
+  std::int64_t displacement = 0;
+  tree entry = offset_pointer(input(nest_.atoms[*nest_.atoms.base_of(atom.left)].value), offset,
+                              displacement);
+  return builder_.load(groups_.mark(memory_at(entry, displacement, TREE_TYPE(atom.value),
+                                              get_object_alignment(atom.value),
+                                              reference_alias_ptr_type(atom.value)),
+                                    0));
+}
+
+tree Values::pointer(const Polynomial &address, const Counters &counters,
+                     std::int64_t &displacement) {
+  const AtomId base = *nest_.atoms.base_of(address);
+  const Expr start = to_expr(Polynomial::of_atom(base), nest_.atoms, counters);
+  tree origin =
+      start.op == Op::Row ? load_row(base, start.operands[0]) : input(nest_.atoms[base].value);
+  return offset_pointer(origin, to_expr(address - Polynomial::of_atom(base), nest_.atoms, counters),
+                        displacement);
+}
+
+tree Values::index(const Node &node, const Counters &counters) {
+  if (POINTER_TYPE_P(node.type) && nest_.atoms.base_of(node.polynomial)) {
+    std::int64_t displacement = 0;
+    tree near = pointer(node.polynomial, counters, displacement);
+    return builder_.convert(
+        node.type, builder_.op(POINTER_PLUS_EXPR, ptr_type_node, near, size_int(displacement)));
+  }
+  tree wrapping =
+      POINTER_TYPE_P(node.type) ? pointer_sized_int_node : unsigned_type_for(index_type());
+  return builder_.convert(node.type,
+                          sum_in(wrapping, to_expr(node.polynomial, nest_.atoms, counters)));
+}
+
+Local *Values::register_of(const Node &access) {
+  const auto local = registers_.find(access.array);
+  return local == registers_.end() ? nullptr : &local->second;
+}
+
+tree Values::result(int scalar) {
+  return builder_.read(registers_.at(scalar));
+}
+
+/// The address of a local array, which is declared on first use.
+tree Values::buffer(tree &decl, tree element, std::int64_t count, const char *name) {
+  constexpr unsigned line_bits = 512;
+  if (!decl) {
+    decl = Local(build_array_type_nelts(element, count), name).decl();
+    TREE_ADDRESSABLE(decl) = DECL_USER_ALIGN(decl) = true;
+    SET_DECL_ALIGN(decl, line_bits);
+  }
+  return build_fold_addr_expr(decl);
+}
+
+tree Values::reference(const Node &access, const Counters &counters, tree type) {
+  const Array &array = nest_.arrays[access.array];
+  const auto group = static_cast<unsigned short>(access.array + 2);
+  std::int64_t displacement = 0;
+  if (!array.is_scalar) {
+    tree near = pointer(access.polynomial, counters, displacement);
+    const unsigned alignment =
+        std::min(get_object_alignment(access.value), TYPE_ALIGN(access.type));
+    return groups_.mark(memory_at(near, displacement, type, alignment, array.alias_type), group);
+  }
+  Expr cell = 0;
+  std::int64_t cells = 1;
+  for (const WindowAxis &axis : plan_.windows.at(access.array)) {
+    cell = cell * axis.size + (counters[nest_.outline.loops[axis.loop].depth] - axis.origin);
+    cells *= axis.size;
+  }
+  tree near = offset_pointer(buffer(windows_[access.array], array.type, cells, array.name.c_str()),
+                             cell * int_size_in_bytes(array.type), displacement);
+  return groups_.mark(
+      memory_at(near, displacement, type, TYPE_ALIGN(array.type), build_pointer_type(array.type)),
+      group);
+}
+
+tree Values::panel_reference(const Expr &bytes, tree type) {
+  std::int64_t displacement = 0;
+  tree near = offset_pointer(buffer(panel_, char_type_node, plan_.panel_bytes, "panel"), bytes,
+                             displacement);
+  return groups_.mark(
+      memory_at(near, displacement, type, TYPE_ALIGN(element_of(type)), any_type_pointer()), 1);
+}
+
+tree Values::address_of(tree reference) {
+  return builder_.op(POINTER_PLUS_EXPR, ptr_type_node, TREE_OPERAND(reference, 0),
+                     fold_convert(sizetype, TREE_OPERAND(reference, 1)));
+}
+
+tree Values::reference_if(tree condition, tree reference) {
+  tree harmless = buffer(spare_, long_long_integer_type_node, 1, "spare");
+  tree type = TREE_TYPE(reference);
+  return memory_at(
+      builder_.op(COND_EXPR, ptr_type_node, condition, address_of(reference), harmless), 0, type,
+      TYPE_ALIGN(type), any_type_pointer());
+}
+
+} // namespace ssaopt::poly

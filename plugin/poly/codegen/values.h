@@ -1,0 +1,73 @@
+// Evaluates a plan's expressions, and finds its arrays and scalars.
+#pragma once
+
+#include "poly/codegen/builder.h"
+#include "poly/schedule/plan.h"
+#include "ssaopt/disjoint.h"
+
+namespace ssaopt::poly {
+
+class Values {
+public:
+  Values(const Nest &nest, const Plan &plan, Builder &builder);
+
+  const Nest &nest() const { return nest_; }
+  Builder &builder() const { return builder_; }
+
+  /// Until the guard has passed, sums and products may overflow, and must wrap.
+  void set_guarded() { may_overflow_ = false; }
+
+  tree number(const Expr &value);
+  tree truth(const Expr &condition);
+
+  /// Whether a Checked expression has overflowed since the last call.
+  tree take_overflow() { return std::exchange(overflow_, boolean_false_node); }
+
+  void assign(Variable variable, tree value);
+  void hoist(gimple *source);
+
+  /// An Index node at one instance.
+  tree index(const Node &node, const Counters &counters);
+
+  /// The Local that holds an access's scalar, if it is a register.
+  Local *register_of(const Node &access);
+
+  /// The memory that an access touches at one instance, seen as `type`: its own or a vector of it.
+  tree reference(const Node &access, const Counters &counters, tree type);
+
+  tree panel_reference(const Expr &bytes, tree type);
+
+  /// `reference` if `condition` holds, or else a harmless place.
+  tree reference_if(tree condition, tree reference);
+
+  tree address_of(tree reference);
+
+  /// The value that a scalar without a window ends with.
+  tree result(int scalar);
+
+private:
+  tree sum_in(tree type, const Expr &value);
+  tree checked_operation(internal_fn function, const Expr &value);
+  tree input(tree value);
+  tree pointer(const Polynomial &address, const Counters &counters, std::int64_t &displacement);
+  tree offset_pointer(tree base, const Expr &offset, std::int64_t &displacement);
+  tree load_row(AtomId row, const Expr &offset);
+  tree buffer(tree &decl, tree element, std::int64_t count, const char *name);
+
+  const Nest &nest_;
+  const Plan &plan_;
+  Builder &builder_;
+  DisjointGroups groups_;
+  bool may_overflow_ = true;
+  bool checking_ = false;
+  tree overflow_ = boolean_false_node;
+  std::map<Variable, tree> constants_;  ///< The variables that are assigned once...
+  std::map<Variable, Local> variables_; ///< ...and the others.
+  std::map<int, Local> registers_;
+  std::map<int, tree> windows_;
+  std::unordered_map<tree, tree> hoisted_;
+  tree panel_ = NULL_TREE;
+  tree spare_ = NULL_TREE;
+};
+
+} // namespace ssaopt::poly

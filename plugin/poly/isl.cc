@@ -1,0 +1,98 @@
+#include "poly/isl.h"
+
+namespace ssaopt::poly {
+namespace {
+
+isl_local_space *local_space_of(const isl::set &set) {
+  return isl_local_space_from_space(set.space().release());
+}
+
+} // namespace
+
+IslContext::IslContext() : context_(isl_ctx_alloc(), isl_ctx_free) {
+  isl_options_set_on_error(context_.get(), ISL_ON_ERROR_CONTINUE);
+}
+
+void IslContext::allow(unsigned long operations) const {
+  isl_ctx_reset_operations(context_.get());
+  isl_ctx_set_max_operations(context_.get(), operations);
+}
+
+isl::val value_of(isl::ctx context, std::int64_t number) {
+  return isl::val(context, static_cast<long>(number));
+}
+
+std::int64_t integer_of(const isl::val &value) {
+  constexpr long limit = 1L << 44;
+  if (!value.is_int() || value.abs().gt(limit))
+    refuse(Reason::OverBudget, "its bounds need very large numbers");
+  return value.get_num_si();
+}
+
+isl::set universe(isl::ctx context, unsigned dimensions) {
+  return isl::manage(isl_set_universe(isl_space_set_alloc(context.get(), 0, dimensions)));
+}
+
+isl::set add_dimensions(const isl::set &set, unsigned count) {
+  return isl::manage(isl_set_add_dims(set.copy(), isl_dim_set, count));
+}
+
+isl::set first_dimensions(const isl::set &set, unsigned count) {
+  return isl::manage(isl_set_reset_tuple_id(
+      isl_set_project_out(set.copy(), isl_dim_set, count, set.tuple_dim() - count)));
+}
+
+isl::set named(const isl::set &set, const isl::id &name) {
+  return isl::manage(isl_set_set_tuple_id(set.copy(), name.copy()));
+}
+
+isl::pw_aff constant_on(const isl::set &domain, std::int64_t number) {
+  return isl::manage(
+      isl_aff_val_on_domain(local_space_of(domain), value_of(domain.ctx(), number).release()));
+}
+
+isl::pw_aff dimension_on(const isl::set &domain, unsigned dimension) {
+  return isl::manage(isl_aff_var_on_domain(local_space_of(domain), isl_dim_set, dimension));
+}
+
+isl::pw_aff parameter_on(const isl::set &domain, const isl::id &parameter) {
+  return domain.space().add_param(parameter).param_aff_on_domain(parameter);
+}
+
+isl::map tuple_of(const isl::set &domain, const std::vector<isl::pw_aff> &values) {
+  isl::map tuple = isl::manage(isl_map_from_domain(domain.copy()));
+  for (const isl::pw_aff &value : values)
+    tuple = isl::manage(isl_map_flat_range_product(tuple.release(), value.as_map().release()));
+  return tuple;
+}
+
+isl::map where_equal(const isl::map &pairs, unsigned dimension) {
+  const int at = static_cast<int>(dimension);
+  return isl::manage(isl_map_equate(pairs.copy(), isl_dim_in, at, isl_dim_out, at));
+}
+
+isl::map where_less(const isl::map &pairs, unsigned dimension) {
+  const int at = static_cast<int>(dimension);
+  return isl::manage(isl_map_order_lt(pairs.copy(), isl_dim_in, at, isl_dim_out, at));
+}
+
+isl::map where_greater(const isl::map &pairs, unsigned dimension) {
+  const int at = static_cast<int>(dimension);
+  return isl::manage(isl_map_order_gt(pairs.copy(), isl_dim_in, at, isl_dim_out, at));
+}
+
+std::vector<isl::basic_set> pieces_of(const isl::set &set) {
+  std::vector<isl::basic_set> pieces;
+  set.foreach_basic_set([&](const isl::basic_set &piece) { pieces.push_back(piece); });
+  return pieces;
+}
+
+std::vector<isl::id> parameters_of(const isl::set &set) {
+  std::vector<isl::id> used;
+  for (isl_size i = 0; i < isl_set_dim(set.get(), isl_dim_param); ++i)
+    if (isl_set_involves_dims(set.get(), isl_dim_param, i, 1) != isl_bool_false)
+      used.push_back(isl::manage(isl_set_get_dim_id(set.get(), isl_dim_param, i)));
+  return used;
+}
+
+} // namespace ssaopt::poly

@@ -1,0 +1,196 @@
+#include "poly/model/atoms.h"
+
+#include "support/source-text.h"
+
+namespace ssaopt::poly {
+
+using Kind = Atom::Kind;
+
+Atoms::Atoms(const Outline &outline, isl::ctx context) : outline_(outline), context_(context) {
+  for (size_t loop = 0; loop < outline.loops.size(); ++loop)
+    add({Kind::Counter, static_cast<LoopId>(loop)});
+}
+
+Polynomial Atoms::add(Atom atom) {
+  const auto same = [&](const Atom &other) {
+    return other.kind == atom.kind && other.loop == atom.loop && other.left == atom.left &&
+           other.right == atom.right &&
+           (atom.kind == Kind::Row || other.value == atom.value ||
+            operand_equal_p(other.value, atom.value));
+  };
+  const auto id =
+      static_cast<AtomId>(std::find_if(atoms_.begin(), atoms_.end(), same) - atoms_.begin());
+  if (static_cast<size_t>(id) == atoms_.size()) {
+    atom.varies_in =
+        varies_in(atom.left) | varies_in(atom.right) | (atom.loop == outside ? 0 : only(atom.loop));
+    atoms_.push_back(std::move(atom));
+  }
+  return Polynomial::of_atom(id);
+}
+
+LoopSet Atoms::varies_in(const Polynomial &polynomial) const {
+  LoopSet loops = 0;
+  for (const auto &term : polynomial.terms())
+    for (AtomId id : term.first)
+      loops |= atoms_[id].varies_in;
+  return loops;
+}
+
+std::optional<AtomId> Atoms::base_of(const Polynomial &address) const {
+  std::optional<AtomId> base;
+  for (const auto &[monomial, coefficient] : address.terms())
+    for (AtomId id : monomial)
+      if (atoms_[id].is_address()) {
+        if (base || monomial.size() > 1 || coefficient != 1)
+          return std::nullopt;
+        base = id;
+      }
+  return base;
+}
+
+bool Atoms::is_computable(const Polynomial &value) const {
+  std::set<AtomId> used;
+  collect(value, used);
+  return std::none_of(used.begin(), used.end(),
+                      [&](AtomId id) { return atoms_[id].kind == Kind::Row; });
+}
+
+void Atoms::collect(const Polynomial &polynomial, std::set<AtomId> &atoms) const {
+  for (const auto &term : polynomial.terms())
+    for (AtomId id : term.first)
+      if (atoms.insert(id).second) {
+        collect(atoms_[id].left, atoms);
+        collect(atoms_[id].right, atoms);
+      }
+}
+
+Polynomial Atoms::whole(const Polynomial &polynomial) {
+  const std::int64_t scale =
+      polynomial.terms().rbegin()->second < 0 ? -polynomial.content() : polynomial.content();
+  return add({Kind::Whole, outside, NULL_TREE, polynomial / scale}) * scale;
+}
+
+Polynomial Atoms::multiply(const Polynomial &left, const Polynomial &right) {
+  if (left.as_constant() || right.as_constant())
+    return left * right;
+  const auto factor = [&](const Polynomial &side) {
+    return side.terms().size() > 1 && !varies_in(side) ? whole(side) : side;
+  };
+  return factor(left) * factor(right);
+}
+
+bool Atoms::is_linear(const Polynomial &polynomial) const {
+  return std::all_of(polynomial.terms().begin(), polynomial.terms().end(), [&](const auto &term) {
+    const auto &[monomial, coefficient] = term;
+    if (monomial.empty())
+      return std::abs(coefficient) < parameter_limit;
+    const Atom &atom = atoms_[monomial[0]];
+    return monomial.size() == 1 && !atom.is_address() && std::abs(coefficient) < coefficient_limit;
+  });
+}
+
+std::optional<Polynomial> Atoms::as_affine(const Polynomial &polynomial) {
+  Polynomial affine;
+  Polynomial addresses;
+  for (const auto &[monomial, coefficient] : polynomial.terms()) {
+    const Polynomial term = Polynomial::of_term(monomial, coefficient);
+    if (monomial.size() == 1 && atoms_[monomial[0]].kind == Kind::Pointer)
+      addresses = addresses + term;
+    else
+      affine = affine + (monomial.size() > 1 && !varies_in(term) ? whole(term) : term);
+  }
+  if (!addresses.is_zero()) {
+    const auto &terms = addresses.terms();
+    if (terms.size() != 2 || terms.begin()->second != -terms.rbegin()->second)
+      return std::nullopt;
+    affine = affine + whole(addresses);
+  }
+  return is_linear(affine) ? std::optional(affine) : std::nullopt;
+}
+
+isl::pw_aff Atoms::to_isl(const Polynomial &affine, const isl::set &domain) const {
+  const auto of_atom = [&](AtomId id) {
+    const Atom &atom = atoms_[id];
+    if (atom.kind == Kind::Counter)
+      return dimension_on(domain, outline_.loops[atom.loop].depth);
+    if (atom.kind == Kind::Whole && is_linear(atom.left))
+      return to_isl(atom.left, domain);
+    if (!atom.varies_in)
+      return parameter_on(domain, parameter(id));
+    const isl::pw_aff left = to_isl(atom.left, domain);
+    if (atom.kind == Kind::Floor)
+      return left.scale_down(value_of(context_, *atom.right.as_constant())).floor();
+    const isl::pw_aff right = to_isl(atom.right, domain);
+    return atom.kind == Kind::Min ? left.min(right) : left.max(right);
+  };
+  isl::pw_aff sum = constant_on(domain, affine.coefficient({}));
+  for (const auto &[monomial, coefficient] : affine.terms())
+    if (!monomial.empty())
+      sum = sum.add(of_atom(monomial[0]).scale(value_of(context_, coefficient)));
+  return sum;
+}
+
+std::optional<Polynomial> Atoms::change(const Polynomial &polynomial,
+                                        const std::map<LoopId, std::int64_t> &steps) const {
+  const auto moves = [&](AtomId id) {
+    const Atom &atom = atoms_[id];
+    const auto stays = [&](const Polynomial &part) { return change(part, steps) == Polynomial(); };
+    return atom.kind != Kind::Counter && atom.varies_in && !(stays(atom.left) && stays(atom.right));
+  };
+  for (const auto &term : polynomial.terms())
+    if (std::any_of(term.first.begin(), term.first.end(), moves))
+      return std::nullopt;
+  Polynomial sum;
+  for (const auto &[loop, step] : steps)
+    sum = sum + polynomial.factor_of(loop) * step;
+  return varies_in(sum) ? std::nullopt : std::optional(sum);
+}
+
+// A parameter's name ends in "_p" and its atom's id.
+isl::id Atoms::parameter(AtomId id) const {
+  return isl::id(isl::manage(isl_id_alloc(
+      isl::ctx(context_).get(), (name(id) + "_p" + std::to_string(id)).c_str(), nullptr)));
+}
+
+std::optional<AtomId> Atoms::atom_of(const isl::id &parameter) {
+  const std::string name = parameter.name();
+  const size_t mark = name.rfind('_');
+  return mark == std::string::npos ? std::nullopt : std::optional(std::stoi(name.substr(mark + 2)));
+}
+
+std::string Atoms::name(AtomId id) const {
+  const Atom &atom = atoms_[id];
+  switch (atom.kind) {
+  case Kind::Counter:
+    return outline_.loops[atom.loop].name;
+  case Kind::Row:
+    return "*(" + text(atom.left) + ")";
+  case Kind::Whole:
+    return "(" + text(atom.left) + ")";
+  case Kind::Min:
+  case Kind::Max:
+    return (atom.kind == Kind::Min ? "min(" : "max(") + text(atom.left) + ", " + text(atom.right) +
+           ")";
+  case Kind::Floor:
+    return "floor((" + text(atom.left) + ") / " + text(atom.right) + ")";
+  default:
+    tree value = TREE_CODE(atom.value) == ADDR_EXPR ? TREE_OPERAND(atom.value, 0) : atom.value;
+    const std::string known = source_name(value);
+    return known.empty() ? dump_text(value) : known;
+  }
+}
+
+std::string Atoms::text(const Polynomial &polynomial) const {
+  std::vector<std::string> terms;
+  for (const auto &[monomial, coefficient] : polynomial.terms()) {
+    std::vector<std::string> factors;
+    if (coefficient != 1 || monomial.empty())
+      factors.push_back(std::to_string(coefficient));
+    for (AtomId id : monomial)
+      factors.push_back(name(id));
+    terms.push_back(join(factors, "*"));
+  }
+  return terms.empty() ? "0" : join(terms, " + ");
+}
+
+} // namespace ssaopt::poly

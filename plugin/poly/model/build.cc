@@ -1,0 +1,216 @@
+#include "poly/model/build.h"
+
+#include "poly/model/layout.h"
+#include "poly/model/statements.h"
+#include "ssaopt/ranges.h"
+#include "support/source-text.h"
+
+namespace ssaopt::poly {
+namespace {
+
+constexpr size_t most_statements = 48;
+constexpr size_t most_parameters = 24;
+
+class ModelBuilder {
+public:
+  ModelBuilder(Nest &nest, AliasWalker &walker, isl::ctx context)
+      : nest_(nest), outline_(nest.outline), invariants_(outline_, walker),
+        evolution_(outline_, nest.atoms, invariants_),
+        control_(outline_, nest.atoms, evolution_, context) {}
+
+  void build(const std::vector<tree> &outputs) {
+    Graph graph(nest_, control_, evolution_, outputs);
+    count_trips();
+    assume_loops_run();
+    for (const Obligation &obligation : evolution_.obligations())
+      assume(obligation);
+    hoist_inputs(graph);
+    if (nest_.context.is_empty())
+      refuse(Reason::NotAffine, "its counters or subscripts wrap around");
+    if (parameters_of(nest_.context).size() > most_parameters)
+      refuse(Reason::OverBudget,
+             "its bounds depend on more than " + std::to_string(most_parameters) + " values");
+
+    form_statements(nest_, graph);
+    tidy(nest_);
+    if (nest_.statements.size() > most_statements)
+      refuse(Reason::OverBudget,
+             "it has more than " + std::to_string(most_statements) + " independent statements");
+    check_errno_is_not_accessed();
+    lay_out_arrays(nest_);
+    if (nest_.context.is_empty())
+      refuse(Reason::NotAffine, "it does not use every row between its first and its last");
+  }
+
+private:
+  void narrow(const isl::set &holds) {
+    constexpr unsigned most_pieces = 4;
+    isl::set narrowed = nest_.context.intersect(holds).coalesce();
+    // Any part of the context will do, and the simplest is the commonest.
+    if (narrowed.n_basic_set() > most_pieces)
+      narrowed = pieces_of(narrowed)[0];
+    nest_.context = narrowed;
+  }
+
+  void count_trips() {
+    for (LoopId loop = 0; static_cast<size_t>(loop) < outline_.loops.size(); ++loop) {
+      const auto &[first, stay] = control_.bounds(loop);
+      const std::optional<std::int64_t> slack = stay.substituted(loop, first).as_constant();
+      nest_.trips.push_back(slack ? std::optional(*slack / -stay.coefficient({loop}) + 1) : slack);
+    }
+  }
+
+  /// Nests with an empty loop are left to the original, which keeps the model simple.
+  void assume_loops_run() {
+    for (LoopId loop = 0; static_cast<size_t>(loop) < outline_.loops.size(); ++loop) {
+      const isl::set entered =
+          control_.of({outline_.loops[loop].source->header, true}).domain.params();
+      const isl::set runs = control_.continuing(loop).params().intersect(nest_.context);
+      if (nest_.context.is_subset(entered) && !runs.is_empty())
+        narrow(runs);
+    }
+  }
+
+  void assume(const Obligation &obligation) {
+    const isl::set domain = control_.domain(obligation.where).intersect_params(nest_.context);
+    const std::optional<Polynomial> affine = nest_.atoms.as_affine(obligation.value);
+    if (!affine) {
+      std::vector<isl::map> ignored;
+      const std::optional<Layout> sum =
+          find_layout(nest_.atoms, {{obligation.value, domain, 1}}, ignored);
+      if (!sum)
+        refuse(Reason::NotAffine, "the arithmetic near " + line_of(location_of(obligation.where)) +
+                                      " is not linear in the loop counters");
+      nest_.range_checks.push_back({*sum, obligation.least, obligation.most});
+      return;
+    }
+    const isl::pw_aff value = nest_.atoms.to_isl(*affine, domain);
+    const auto rule_out = [&](const isl::set &broken) {
+      narrow(nest_.context.subtract(broken.intersect(domain).params()));
+    };
+    if (obligation.least)
+      rule_out(value.lt_set(constant_on(domain, *obligation.least)));
+    if (obligation.most)
+      rule_out(value.gt_set(constant_on(domain, *obligation.most)));
+  }
+
+  std::set<AtomId> used_atoms(const Graph &graph) const {
+    std::set<AtomId> used;
+    for (const Operation &operation : graph.operations)
+      nest_.atoms.collect(operation.node.polynomial, used);
+    for (const Obligation &obligation : evolution_.obligations())
+      nest_.atoms.collect(obligation.value, used);
+    for (LoopId loop = 0; static_cast<size_t>(loop) < outline_.loops.size(); ++loop) {
+      nest_.atoms.collect(control_.bounds(loop).first, used);
+      nest_.atoms.collect(control_.bounds(loop).stay, used);
+    }
+    for (basic_block block : outline_.blocks)
+      for (edge e : block->succs)
+        if (control_.is_conditional(e) && control_.test(e))
+          nest_.atoms.collect(control_.test(e)->value, used);
+    return used;
+  }
+
+  void collect_inputs(const std::set<AtomId> &atoms, std::unordered_set<gimple *> &inputs) const {
+    for (AtomId id : atoms)
+      if (const Atom &atom = nest_.atoms[id];
+          atom.kind == Atom::Kind::Input || atom.kind == Atom::Kind::Pointer)
+        invariants_.collect(atom.value, inputs);
+  }
+
+  /// `set` for some values of the parameters that are computed from `pending` statements.
+  isl::set without_pending(isl::set set, const std::unordered_set<gimple *> &pending) const {
+    for (const isl::id &parameter : parameters_of(set)) {
+      std::set<AtomId> atoms;
+      nest_.atoms.collect(Polynomial::of_atom(*Atoms::atom_of(parameter)), atoms);
+      std::unordered_set<gimple *> inputs;
+      collect_inputs(atoms, inputs);
+      if (std::any_of(inputs.begin(), inputs.end(), [&](gimple *s) { return pending.count(s); }))
+        set = set.project_out_param(parameter);
+    }
+    return set;
+  }
+
+  /// A statement that could fault or overflow runs early only if the source would run it too.
+  std::optional<isl::set> safe_when(gimple *stmt, const std::unordered_set<gimple *> &pending) {
+    tree type = TREE_TYPE(gimple_get_lhs(stmt));
+    if (is_gimple_assign(stmt) && !gimple_could_trap_p(stmt) &&
+        (gimple_assign_single_p(stmt) || gimple_assign_cast_p(stmt) || !INTEGRAL_TYPE_P(type) ||
+         TYPE_OVERFLOW_WRAPS(type)))
+      return std::nullopt;
+    const Control::Facts &facts = control_.of({gimple_bb(stmt), false});
+    if (facts.depends_on_data)
+      refuse(Reason::NotAffine, "the size or pointer on " + line_of(stmt) +
+                                    " is loaded under a condition; load it before the loops");
+    const isl::set skipped = nest_.context.subtract(facts.domain.params());
+    narrow(nest_.context.subtract(without_pending(skipped, pending)));
+    return without_pending(nest_.context, pending);
+  }
+
+  /// The guard compares a load that a store might reach with everything that the nest writes.
+  void watch(gimple *load) {
+    tree reference = gimple_assign_rhs1(load);
+    const std::optional<Polynomial> address = evolution_.address(reference, gimple_bb(load));
+    const std::optional<AtomId> base = address ? nest_.atoms.base_of(*address) : std::nullopt;
+    if (!base)
+      refuse(Reason::NotAffine, "the loops may overwrite the size or pointer on " + line_of(load));
+    Array cell{dump_text(reference)};
+    cell.base = *base;
+    cell.storage = Storage::of_reference(reference);
+    const isl::set line = universe(nest_.context.ctx(), 1);
+    cell.layout = {*address - Polynomial::of_atom(*base),
+                   {{int_size_in_bytes(TREE_TYPE(reference)),
+                     dimension_on(line, 0).eq_set(constant_on(line, 0))}}};
+    nest_.arrays.push_back(cell);
+  }
+
+  void hoist_inputs(const Graph &graph) {
+    std::unordered_set<gimple *> pending;
+    collect_inputs(used_atoms(graph), pending);
+    // A load that was taken for an earlier one of the same address needs watching just as much.
+    std::unordered_set<gimple *> watched = pending;
+    for (const auto &[load, twin] : evolution_.repeated_loads())
+      if (pending.count(twin))
+        watched.insert(load);
+    for (basic_block block : outline_.blocks)
+      for (gimple *stmt : statements(block)) {
+        if (watched.count(stmt) && gimple_vuse(stmt) && invariants_.of_memory(stmt) != Fixed::Yes)
+          watch(stmt);
+        if (pending.count(stmt)) {
+          nest_.hoisted.push_back({stmt, safe_when(stmt, pending)});
+          pending.erase(stmt);
+        }
+      }
+  }
+
+  /// errno is one int, so only an access that does not move could be to it.
+  void check_errno_is_not_accessed() const {
+    gimple *call = nullptr;
+    for (const Statement &statement : nest_.statements)
+      for (const Node &node : statement.nodes)
+        call = node.sets_errno() ? node.source : call;
+    for (const Statement &statement : nest_.statements)
+      for (const Node &node : statement.nodes)
+        if (call && node.is_access() && node.value && !nest_.atoms.varies_in(node.polynomial) &&
+            stmt_may_clobber_ref_p(call, node.value))
+          refuse(Reason::SideEffect, line_of(node.source) + " may access errno, which " +
+                                         describe_call(as_a<gcall *>(call)) + " sets");
+  }
+
+  Nest &nest_;
+  const Outline &outline_;
+  Invariants invariants_;
+  Evolution evolution_;
+  Control control_;
+};
+
+} // namespace
+
+Nest build_model(const Outline &outline, const std::vector<tree> &outputs, AliasWalker &walker,
+                 isl::ctx context) {
+  Nest nest(outline, context);
+  ModelBuilder(nest, walker, context).build(outputs);
+  return nest;
+}
+
+} // namespace ssaopt::poly

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "poly/model/nest.h"
+#include "ssaopt/alias-walk.h"
+
+namespace ssaopt::poly {
+
+/// Models the nest, whose header has one entry. `outputs` are the names that escape it.
+Nest build_model(const Outline &outline, const std::vector<tree> &outputs, AliasWalker &walker,
+                 isl::ctx context);
+
+} // namespace ssaopt::poly

@@ -1,0 +1,97 @@
+// Integers and pointers as polynomials in the loop counters.
+//
+// A polynomial equals its value modulo 2 to the precision of the value's type, so wrapping
+// arithmetic needs no care. Only widening, ordering and division need the true value. There the
+// polynomial must lie in the type's range: that is an *obligation*, which the guard will test.
+#pragma once
+
+#include "poly/model/atoms.h"
+#include "poly/model/invariants.h"
+
+namespace ssaopt::poly {
+
+/// `least <= value <= most` whenever `where` runs.
+struct Obligation {
+  Polynomial value;
+  basic_block where;
+  std::optional<std::int64_t> least;
+  std::optional<std::int64_t> most;
+};
+
+struct Form {
+  Polynomial value;
+  bool exact = false;             ///< Equal to the value, not just congruent.
+  std::set<size_t> obligations{}; ///< What this rests on, once it is used.
+};
+
+/// A comparison of an affine polynomial with zero.
+struct Test {
+  enum class Relation : std::uint8_t { AtLeast, Equal, Unequal };
+  Polynomial value;
+  Relation relation;
+
+  Test negated() const;
+};
+
+/// A loop's counter starts at `first`, and the loop goes on while `stay` is not negative.
+struct Bounds {
+  Polynomial first;
+  Polynomial stay;
+};
+
+class Evolution {
+public:
+  Evolution(const Outline &outline, Atoms &atoms, Invariants &invariants)
+      : outline_(outline), atoms_(atoms), invariants_(invariants) {}
+
+  // These give nothing if the value is no polynomial, and otherwise take on its obligations.
+
+  /// `value` as seen in `use`, which is null for after the nest.
+  std::optional<Polynomial> value(tree value, basic_block use);
+  std::optional<Polynomial> address(tree reference, basic_block use);
+
+  /// When the conditional edge `e` is taken.
+  std::optional<Test> test(edge e);
+  std::optional<Bounds> bounds(LoopId loop);
+
+  std::vector<Obligation> obligations() const;
+
+  /// Fixed loads that were taken to be equal to another of the same address, each with that one.
+  const std::vector<std::pair<gimple *, gimple *>> &repeated_loads() const { return repeated_; }
+
+private:
+  using Result = std::optional<Form>;
+
+  Polynomial accept(const Form &form);
+  Form oblige(Form form, Obligation obligation);
+  Result at(tree value, basic_block use);
+  Result exactly(tree value, basic_block use);
+  Result exactly_affine(tree value, basic_block use);
+  Result of_name(tree name);
+  Result of_definition(tree name);
+  Result of_operation(tree_code code, tree type, tree left, tree right, basic_block where);
+  Result of_conversion(tree type, tree operand, basic_block where);
+  Result of_division(tree_code code, tree left, tree right, basic_block where);
+  Result of_reference(tree reference, basic_block use);
+  Result of_load(gimple *load);
+  Result of_phi(gphi *phi);
+  Form opaque(tree value);
+  Polynomial floor_of(const Polynomial &value, std::int64_t divisor);
+  Polynomial first_counter(LoopId loop);
+  std::optional<std::pair<Form, Test::Relation>> comparison(edge e);
+  Result stay_form(LoopId loop);
+  Result leave(Form form, LoopId loop);
+
+  const Outline &outline_;
+  Atoms &atoms_;
+  Invariants &invariants_;
+  std::unordered_map<tree, Result> known_;
+  std::vector<Obligation> obligations_;
+  std::set<size_t> accepted_;
+  std::vector<std::pair<gimple *, Polynomial>> loads_;
+  std::vector<std::pair<gimple *, gimple *>> repeated_;
+  unsigned depth_outside_ = 0;
+  unsigned long steps_ = 0;
+};
+
+} // namespace ssaopt::poly

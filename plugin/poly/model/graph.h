@@ -1,0 +1,81 @@
+// A nest's operations as one graph, with branches turned into guards and selections.
+//
+// A PHI that is no induction and no plain selection becomes a scalar: a read where the PHI stands
+// and a write on each incoming edge. PHIs that hand one value on to each other share a scalar.
+#pragma once
+
+#include "poly/model/control.h"
+#include "poly/model/nest.h"
+
+namespace ssaopt::poly {
+
+struct Operation {
+  Node node; ///< Its operands and guard are indices of operations.
+  int position = 0;
+  LoopId loop = outside;
+  std::optional<isl::set> domain{};  ///< Where it runs; nothing if it can be computed anywhere.
+  std::optional<isl::set> true_on{}; ///< For a condition that data has no part in.
+};
+
+class Graph {
+public:
+  /// Adds the arrays, scalars, spans and results to `nest`.
+  Graph(Nest &nest, const Control &control, Evolution &evolution, const std::vector<tree> &outputs);
+
+  std::deque<Operation> operations;
+
+  /// The writes, and the calls that set errno.
+  std::vector<int> effects;
+
+  /// Makes operation `index` write its value to a new scalar, and returns a read of that at
+  /// `position`, in the loop `home`.
+  int through_scalar(int index, LoopId home, int position, const isl::set &domain);
+
+  /// The earliest effect that overwrites what `read` reads before `user` has run, if any does.
+  std::optional<int> first_overwrite(int read, int user) const;
+
+private:
+  int add(Operation operation);
+  int add_at(gimple *stmt, Node node, bool guarded);
+  int add_scalar(std::string name, tree type, LoopId home);
+  int memory_array(tree reference, const Polynomial &address);
+  int access(gimple *stmt, Node::Kind kind, tree reference);
+
+  int fixed(tree value);
+  int logical(tree_code code, std::vector<int> operands);
+  int condition(edge e);
+  int taken(edge e);
+  int reached(Place place);
+
+  int value_of(tree value, basic_block use);
+  int after_loop(tree name, LoopId left);
+  int define(tree name);
+  int define_assignment(gassign *assign);
+  int define_call(gcall *call);
+  int define_phi(gphi *phi);
+
+  bool is_selection(gphi *phi) const;
+  void assign_scalars();
+  void add_phi_writes(gphi *phi);
+  void drop_self_copies();
+  void add_effects();
+  void add_result(tree output);
+
+  int position_of(gimple *stmt) const { return positions_.at(stmt); }
+  int position_on(edge e) const;
+
+  Nest &nest_;
+  const Outline &outline_;
+  const Control &control_;
+  Evolution &evolution_;
+  std::unordered_map<gimple *, int> positions_;
+  std::unordered_map<tree, int> defined_;
+  std::map<std::pair<tree, LoopId>, int> after_loop_;
+  std::unordered_map<edge, int> conditions_;
+  std::map<Place, int> reached_;
+  std::vector<gphi *> scalar_phis_;
+  std::unordered_map<gphi *, int> scalar_of_;
+  std::map<std::pair<Polynomial, tree>, int> arrays_;
+};
+
+} // namespace ssaopt::poly

@@ -1,0 +1,56 @@
+#include "poly/model/invariants.h"
+
+#include "ssaopt/ranges.h"
+
+namespace ssaopt::poly {
+
+Fixed Invariants::of(tree value) {
+  if (TREE_CODE(value) != SSA_NAME || !outline_.contains(defining_block(value)))
+    return Fixed::Yes;
+  if (const auto known = known_.find(value); known != known_.end())
+    return known->second;
+  const Fixed fixed = classify(SSA_NAME_DEF_STMT(value));
+  return known_[value] = fixed;
+}
+
+Fixed Invariants::classify(gimple *definition) {
+  if (is_a<gphi *>(definition) || gimple_vdef(definition))
+    return Fixed::No;
+  Fixed fixed = Fixed::Yes;
+  ssa_op_iter iterator;
+  tree operand;
+  FOR_EACH_SSA_TREE_OPERAND (operand, definition, iterator, SSA_OP_USE)
+    fixed = std::min(fixed, of(operand));
+  return fixed != Fixed::No && gimple_vuse(definition) ? std::min(fixed, of_memory(definition))
+                                                       : fixed;
+}
+
+Fixed Invariants::of_memory(gimple *load) {
+  Fixed fixed = Fixed::Yes;
+  for (const Definition &definition : walker_.definitions_of(load).definitions) {
+    if (!definition.stmt || !outline_.contains(gimple_bb(definition.stmt)))
+      continue;
+    // The guard knows where assignments write, but not where errno is.
+    if (definition.kind != Definition::Kind::Possible || is_gimple_call(definition.stmt) ||
+        gimple_clobber_p(definition.stmt))
+      return Fixed::No;
+    fixed = Fixed::IfDisjoint;
+  }
+  return fixed;
+}
+
+void Invariants::collect(tree value, std::unordered_set<gimple *> &statements) const {
+  if (COMPARISON_CLASS_P(value)) {
+    collect(TREE_OPERAND(value, 0), statements);
+    collect(TREE_OPERAND(value, 1), statements);
+  }
+  if (TREE_CODE(value) != SSA_NAME || !outline_.contains(defining_block(value)) ||
+      !statements.insert(SSA_NAME_DEF_STMT(value)).second)
+    return;
+  ssa_op_iter iterator;
+  tree operand;
+  FOR_EACH_SSA_TREE_OPERAND (operand, SSA_NAME_DEF_STMT(value), iterator, SSA_OP_USE)
+    collect(operand, statements);
+}
+
+} // namespace ssaopt::poly

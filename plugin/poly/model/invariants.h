@@ -1,0 +1,35 @@
+// Values that are the same throughout a nest, and can be computed ahead of it.
+#pragma once
+
+#include "poly/model/outline.h"
+#include "ssaopt/alias-walk.h"
+
+namespace ssaopt::poly {
+
+enum class Fixed : std::uint8_t {
+  No,
+  IfDisjoint, ///< Provided that the nest's stores miss what it loads, which the guard can test.
+  Yes,
+};
+
+class Invariants {
+public:
+  Invariants(const Outline &outline, AliasWalker &walker) : outline_(outline), walker_(walker) {}
+
+  Fixed of(tree value);
+
+  /// Whether a store of the nest may reach `load`.
+  Fixed of_memory(gimple *load);
+
+  /// Adds the nest's statements that a fixed `value` is computed by.
+  void collect(tree value, std::unordered_set<gimple *> &statements) const;
+
+private:
+  Fixed classify(gimple *definition);
+
+  const Outline &outline_;
+  AliasWalker &walker_;
+  std::unordered_map<tree, Fixed> known_;
+};
+
+} // namespace ssaopt::poly

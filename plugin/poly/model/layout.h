@@ -1,0 +1,25 @@
+// Recovers subscripts from flat addresses: `8*n*i + 8*j` is `[i][j]` with strides `8*n` and `8`.
+//
+// The split is a guess. It is sound whatever it is, because the guard tests that no level's span
+// reaches the next stride, and then different subscripts mean different addresses.
+#pragma once
+
+#include "poly/model/nest.h"
+
+namespace ssaopt::poly {
+
+struct Offset {
+  Polynomial bytes;
+  isl::set domain;
+  std::int64_t width;
+};
+
+/// Also gives, for each offset, the map from its domain to its subscripts. Nothing if a subscript
+/// is not affine.
+std::optional<Layout> find_layout(Atoms &atoms, const std::vector<Offset> &offsets,
+                                  std::vector<isl::map> &subscripts);
+
+/// Completes the arrays' layouts and the accesses' cells. Adds an array for each row table.
+void lay_out_arrays(Nest &nest);
+
+} // namespace ssaopt::poly

@@ -1,0 +1,136 @@
+#include "poly/model/nest.h"
+
+#include "support/remark.h"
+
+namespace ssaopt::poly {
+namespace {
+
+void drop_unused_nodes(Statement &statement) {
+  std::vector<Node> &nodes = statement.nodes;
+  std::vector<bool> needed(nodes.size());
+  for (size_t i = nodes.size(); i-- > 0;) {
+    if (!needed[i] && nodes[i].kind != Node::Kind::Write && !nodes[i].sets_errno())
+      continue;
+    needed[i] = true;
+    for (int operand : nodes[i].operands)
+      needed[operand] = true;
+    if (nodes[i].guard != Node::none)
+      needed[nodes[i].guard] = true;
+  }
+  std::vector<int> moved_to(nodes.size());
+  std::vector<Node> kept;
+  for (size_t i = 0; i < nodes.size(); ++i)
+    if (needed[i]) {
+      moved_to[i] = static_cast<int>(kept.size());
+      Node &node = kept.emplace_back(nodes[i]);
+      for (int &operand : node.operands)
+        operand = moved_to[operand];
+      if (node.guard != Node::none)
+        node.guard = moved_to[node.guard];
+    }
+  nodes = std::move(kept);
+}
+
+/// What one statement reads or writes of each array.
+std::map<int, isl::map> accessed(const Statement &statement, Node::Kind kind) {
+  std::map<int, isl::map> cells;
+  for (const Node &node : statement.nodes)
+    if (node.kind == kind && node.cells)
+      if (const auto [entry, is_new] = cells.emplace(node.array, *node.cells); !is_new)
+        entry->second = entry->second.unite(*node.cells).coalesce();
+  return cells;
+}
+
+} // namespace
+
+isl::id statement_id(isl::ctx context, size_t index) {
+  return isl::id(context, "S" + std::to_string(index));
+}
+
+size_t statement_index(const isl::id &id) {
+  return std::stoul(id.name().substr(1));
+}
+
+isl::id array_id(const Nest &nest, int array) {
+  const std::string name = nest.arrays[array].name + "_" + std::to_string(array);
+  return isl::manage(isl_id_alloc(nest.context.ctx().get(), name.c_str(), nullptr));
+}
+
+void tidy(Nest &nest) {
+  std::vector<Statement> kept;
+  for (Statement &statement : nest.statements) {
+    drop_unused_nodes(statement);
+    if (statement.nodes.empty() || statement.domain.is_empty())
+      continue;
+    const isl::id id = statement_id(nest.context.ctx(), kept.size());
+    statement.domain = named(statement.domain, id);
+    for (Node &node : statement.nodes)
+      if (node.cells)
+        node.cells = node.cells->set_domain_tuple(id).intersect_domain(statement.domain);
+    kept.push_back(statement);
+  }
+  nest.statements = std::move(kept);
+}
+
+isl::map scalar_cells(const Nest &nest, int array, const isl::set &domain) {
+  std::vector<isl::pw_aff> subscripts;
+  for (unsigned i = 0; i < nest.outline.dimensions(nest.arrays[array].home); ++i)
+    subscripts.push_back(dimension_on(domain, i));
+  return tuple_of(domain, subscripts).set_range_tuple(array_id(nest, array));
+}
+
+isl::map in_original_order(const Nest &nest, const Statement &from, const Statement &to,
+                           isl::map pairs) {
+  isl::map ordered = isl::map::empty(pairs.space());
+  const unsigned shared = nest.outline.dimensions(nest.outline.common_loop(from.loop, to.loop));
+  for (unsigned dimension = 0; dimension < shared && !pairs.is_empty(); ++dimension) {
+    ordered = ordered.unite(where_less(pairs, dimension));
+    pairs = where_equal(pairs, dimension);
+  }
+  return from.position < to.position ? ordered.unite(pairs) : ordered;
+}
+
+std::vector<Dependence> find_dependences(const Nest &nest) {
+  std::vector<std::map<int, isl::map>> reads;
+  std::vector<std::map<int, isl::map>> writes;
+  for (const Statement &statement : nest.statements) {
+    reads.push_back(accessed(statement, Node::Kind::Read));
+    writes.push_back(accessed(statement, Node::Kind::Write));
+  }
+  std::vector<Dependence> dependences;
+  for (size_t from = 0; from < nest.statements.size(); ++from)
+    for (size_t to = 0; to < nest.statements.size(); ++to) {
+      std::optional<isl::map> conflicts;
+      for (const auto &[first, second] :
+           {std::pair(&writes[from], &reads[to]), std::pair(&writes[from], &writes[to]),
+            std::pair(&reads[from], &writes[to])})
+        for (const auto &[array, cells] : *first)
+          if (const auto other = second->find(array); other != second->end()) {
+            const isl::map same_cell = cells.apply_range(other->second.reverse());
+            conflicts = conflicts ? conflicts->unite(same_cell) : same_cell;
+          }
+      if (!conflicts)
+        continue;
+      const isl::map pairs = in_original_order(nest, nest.statements[from], nest.statements[to],
+                                               conflicts->coalesce());
+      if (!pairs.is_empty())
+        dependences.push_back({from, to, pairs.coalesce()});
+    }
+  return dependences;
+}
+
+void dump_model(const Nest &nest) {
+  if (!dump_file)
+    return;
+  for (const Statement &statement : nest.statements) {
+    dump_line("statement " + text_of(statement.domain.gist_params(nest.context)));
+    for (const Node &node : statement.nodes)
+      if (node.is_access())
+        dump_line(std::string(node.guard == Node::none ? "  " : "  may ") +
+                  (node.kind == Node::Kind::Read ? "read " : "write ") +
+                  (node.cells ? text_of(node.cells->gist_domain(statement.domain))
+                              : nest.atoms.text(node.polynomial)));
+  }
+}
+
+} // namespace ssaopt::poly

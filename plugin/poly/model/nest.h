@@ -1,0 +1,141 @@
+// The polyhedral model of a loop nest: statements with iteration domains, what they read and
+// write, and the conditions under which all of that is true.
+#pragma once
+
+#include "alias/storage.h"
+#include "poly/model/atoms.h"
+
+namespace ssaopt::poly {
+
+/// One operation of a statement. Its operands are earlier nodes of the same statement.
+struct Node {
+  enum class Kind : std::uint8_t {
+    Fixed,   ///< `value`, which is defined before the nest.
+    Index,   ///< `polynomial`, converted to `type`.
+    Compute, ///< `code` applied to the operands. For CALL_EXPR, as `source` calls.
+    Read,    ///< From `array`; in memory, at the address `polynomial` and typed like `value`.
+    Write,   ///< The same, of the one operand.
+  };
+  static constexpr int none = -1;
+
+  Kind kind;
+  tree type;
+  std::vector<int> operands{};
+  int guard = none; ///< A Boolean node. If it is false this one must not run, and gives zero.
+  tree_code code = ERROR_MARK;
+  tree value = NULL_TREE;
+  Polynomial polynomial{};
+  gimple *source = nullptr;
+  int array = none;
+  std::optional<isl::map> cells{}; ///< From instances to the cells that they may access.
+
+  bool is_access() const { return kind == Kind::Read || kind == Kind::Write; }
+  bool is_call() const { return kind == Kind::Compute && code == CALL_EXPR; }
+  bool sets_errno() const { return is_call() && gimple_vdef(source); }
+  bool same_place(const Node &other) const {
+    return array == other.array && polynomial == other.polynomial &&
+           types_compatible_p(type, other.type);
+  }
+};
+
+/// Straight-line code that is scheduled as a whole.
+struct Statement {
+  LoopId loop;
+  int position; ///< Orders statements, and lies between the `span` of each enclosing loop.
+  isl::set domain;
+  std::vector<Node> nodes;
+};
+
+/// Offsets are the sum of each level's stride times a subscript in that level's range.
+struct Level {
+  Polynomial stride;
+  isl::set range;
+};
+
+struct Layout {
+  Polynomial offset;
+  std::vector<Level> levels; ///< The first has a constant stride, and counts an access's width.
+};
+
+/// The entries of a table of row pointers: `stride` bytes apart, from `offset`.
+struct RowTable {
+  AtomId example; ///< One Row atom, which tells how to load an entry.
+  Polynomial offset;
+  std::int64_t stride;
+  isl::set rows;
+};
+
+struct Array {
+  std::string name;
+  bool written = false;
+
+  /// A scalar is expanded: each iteration of `home` and the loops around it has its own cell.
+  bool is_scalar = false;
+  LoopId home = outside;
+  tree type = NULL_TREE;
+
+  AtomId base = 0; ///< The pointer that addresses, or the row table, are relative to.
+  Storage storage{};
+  tree alias_type = NULL_TREE; ///< The pointer type that gives all its accesses their alias set.
+  Layout layout{};
+  std::optional<RowTable> table{};
+};
+
+/// A statement of the nest that the guard runs early, once `safe` has been checked.
+struct Hoisted {
+  gimple *source;
+  std::optional<isl::set> safe;
+};
+
+/// A non-affine sum that must stay within bounds.
+struct RangeCheck {
+  Layout sum;
+  std::optional<std::int64_t> least;
+  std::optional<std::int64_t> most;
+};
+
+/// Pairs of instances that access one cell, at least one to write it, in their original order.
+struct Dependence {
+  size_t from;
+  size_t to;
+  isl::map pairs;
+};
+
+struct Nest {
+  Nest(const Outline &shape, isl::ctx isl_context)
+      : outline(shape), atoms(shape, isl_context), context(universe(isl_context, 0).params()) {}
+
+  const Outline &outline;
+  Atoms atoms;
+  std::vector<Array> arrays;
+  std::vector<Statement> statements;              ///< In their original order.
+  std::vector<std::pair<int, int>> spans;         ///< The positions that each loop covers.
+  std::vector<std::optional<std::int64_t>> trips; ///< Each loop's, if it is constant.
+  std::vector<std::pair<tree, int>> results; ///< Each escaping name, and the scalar it ends in.
+  isl::set context;                          ///< The parameter values that the model holds for.
+  std::vector<Hoisted> hoisted;
+  std::vector<RangeCheck> range_checks;
+};
+
+/// The tuple names of statements and arrays in isl objects.
+isl::id statement_id(isl::ctx context, size_t index);
+size_t statement_index(const isl::id &id);
+isl::id array_id(const Nest &nest, int array);
+
+/// Removes the nodes that nothing needs and the statements that have no effect left, and gives
+/// the rest the tuple names of their places.
+void tidy(Nest &nest);
+
+/// The cells of a scalar that the instances of `domain` use.
+isl::map scalar_cells(const Nest &nest, int array, const isl::set &domain);
+
+/// The pairs from `pairs`, which relates the two statements, whose source originally runs first.
+isl::map in_original_order(const Nest &nest, const Statement &from, const Statement &to,
+                           isl::map pairs);
+
+std::vector<Dependence> find_dependences(const Nest &nest);
+
+/// Writes the statements and their access maps to the dump.
+void dump_model(const Nest &nest);
+
+} // namespace ssaopt::poly

@@ -1,0 +1,198 @@
+#include "poly/model/outline.h"
+
+#include "ssaopt/ranges.h"
+#include "support/source-text.h"
+
+namespace ssaopt::poly {
+namespace {
+
+constexpr size_t most_loops = 60;
+constexpr unsigned deepest = 8;
+constexpr size_t most_statements = 3000;
+
+std::optional<Errno> maths_effect(tree callee) {
+  constexpr std::array<std::pair<built_in_function, Errno>, 19> effects{{
+      {BUILT_IN_SQRT, Errno::Domain},  {BUILT_IN_SIN, Errno::Domain},
+      {BUILT_IN_COS, Errno::Domain},   {BUILT_IN_ACOS, Errno::Domain},
+      {BUILT_IN_FMOD, Errno::Domain},  {BUILT_IN_EXP, Errno::Range},
+      {BUILT_IN_EXP2, Errno::Range},   {BUILT_IN_EXPM1, Errno::Range},
+      {BUILT_IN_COSH, Errno::Range},   {BUILT_IN_SINH, Errno::Range},
+      {BUILT_IN_HYPOT, Errno::Range},  {BUILT_IN_ATAN2, Errno::Range},
+      {BUILT_IN_LOG, Errno::Either},   {BUILT_IN_LOG2, Errno::Either},
+      {BUILT_IN_LOG10, Errno::Either}, {BUILT_IN_LOG1P, Errno::Either},
+      {BUILT_IN_POW, Errno::Either},   {BUILT_IN_TAN, Errno::Either},
+      {BUILT_IN_ASIN, Errno::Either},
+  }};
+  tree type = TYPE_MAIN_VARIANT(TREE_TYPE(TREE_TYPE(callee)));
+  for (const auto &[function, effect] : effects)
+    if (tree variant = mathfn_built_in(type, function);
+        variant && DECL_FUNCTION_CODE(variant) == DECL_FUNCTION_CODE(callee))
+      return effect;
+  return std::nullopt;
+}
+
+void check_call(const gcall *call) {
+  if (effect_of(call))
+    return;
+  const char *why = gimple_vdef(call) ? " may write memory" : " reads memory or has an effect";
+  refuse(Reason::SideEffect, describe_call(call) + " on " + line_of(call) + why +
+                                 (gimple_call_internal_p(call) ? "" : "; inlining it may help"));
+}
+
+void check_access(gimple *stmt) {
+  tree reference = gimple_vdef(stmt) ? gimple_assign_lhs(stmt) : gimple_assign_rhs1(stmt);
+  tree type = TREE_TYPE(reference);
+  const bool is_plain = is_gimple_reg_type(type) && !contains_bitfld_component_ref_p(reference) &&
+                        TREE_CODE(reference) != BIT_FIELD_REF &&
+                        !reverse_storage_order_for_component_p(reference) &&
+                        ADDR_SPACE_GENERIC_P(TYPE_ADDR_SPACE(type));
+  if (!is_plain)
+    refuse(Reason::InvalidStatement,
+           "the access on " + line_of(stmt) + " is to a bit-field, or not to a single number");
+}
+
+void check_statement(gimple *stmt) {
+  if (gimple_clobber_p(stmt) || is_a<gcond *>(stmt) || gimple_code(stmt) == GIMPLE_PREDICT ||
+      gimple_nop_p(stmt))
+    return;
+  if (const auto *label = dyn_cast<glabel *>(stmt);
+      label && !FORCED_LABEL(gimple_label_label(label)))
+    return;
+  if (const auto *call = dyn_cast<gcall *>(stmt))
+    check_call(call);
+  else if (is_a<gswitch *>(stmt))
+    refuse(Reason::ControlFlow, "it has a switch on " + line_of(stmt));
+  else if (!is_gimple_assign(stmt) || gimple_has_volatile_ops(stmt))
+    refuse(Reason::SideEffect,
+           "the volatile access, asm or jump on " + line_of(stmt) + " must keep its place");
+  else if (gimple_vuse(stmt))
+    check_access(stmt);
+  if (stmt_could_throw_p(cfun, stmt))
+    refuse(Reason::SideEffect, "the statement on " + line_of(stmt) + " may throw");
+}
+
+Outline::Loop describe(class loop *loop, LoopId parent, unsigned depth) {
+  const std::string where = "the loop on " + line_of(location_of(loop->header));
+  const std::vector<edge> exits = Region::of_loop(loop).exits();
+  if (exits.size() != 1)
+    refuse(Reason::ControlFlow, where + (exits.empty() ? " never ends" : " has an early exit"));
+  std::vector<edge> back;
+  for (edge e : loop->header->preds)
+    if (flow_bb_inside_loop_p(loop, e->src))
+      back.push_back(e);
+  edge exit = exits[0];
+  if (back.size() != 1 || exit->src->loop_father != loop ||
+      !dominated_by_p(CDI_DOMINATORS, back[0]->src, exit->src) ||
+      !(exit->flags & (EDGE_TRUE_VALUE | EDGE_FALSE_VALUE)))
+    refuse(Reason::ControlFlow, where + " does not test its end once in every iteration");
+  if (loop->simduid)
+    refuse(Reason::ControlFlow, where + " is an OpenMP simd loop");
+  return {loop, parent, depth, exit, back[0], 0, 0, ""};
+}
+
+} // namespace
+
+std::optional<Errno> effect_of(const gcall *call) {
+  tree result = gimple_call_lhs(call);
+  if (result && TREE_CODE(result) != SSA_NAME)
+    return std::nullopt;
+  const int flags = gimple_call_flags(call);
+  const bool is_direct = gimple_call_fndecl(call) || gimple_call_internal_p(call);
+  if ((flags & ECF_CONST) && !(flags & ECF_LOOPING_CONST_OR_PURE) && !gimple_vuse(call) &&
+      is_direct && !gimple_call_chain(call))
+    return Errno::Untouched;
+  return gimple_call_builtin_p(call, BUILT_IN_NORMAL) ? maths_effect(gimple_call_fndecl(call))
+                                                      : std::nullopt;
+}
+
+Outline::Outline(class loop *root, const std::unordered_map<basic_block, int> &flow_rank) {
+  if (root->num_nodes > most_statements)
+    refuse(Reason::OverBudget, "it has more than " + std::to_string(most_statements) + " blocks");
+  blocks = Region::of_loop(root).blocks();
+  std::sort(blocks.begin(), blocks.end(),
+            [&](basic_block a, basic_block b) { return flow_rank.at(a) < flow_rank.at(b); });
+  size_t count = 0;
+  for (basic_block block : blocks) {
+    ranks.emplace(block, ranks.size());
+    for (gimple *stmt : statements(block))
+      if (!is_gimple_debug(stmt)) {
+        check_statement(stmt);
+        ++count;
+      }
+  }
+  if (count > most_statements)
+    refuse(Reason::OverBudget,
+           "it has more than " + std::to_string(most_statements) + " operations");
+
+  for (basic_block block : blocks) {
+    class loop *source = block->loop_father;
+    if (source->header == block) {
+      const LoopId parent = source == root ? outside : loop_of(loop_outer(source)->header);
+      if (loops.size() == most_loops || dimensions(parent) == deepest)
+        refuse(Reason::OverBudget, "it has more than " + std::to_string(most_loops) + " loops or " +
+                                       std::to_string(deepest) + " levels");
+      loops.push_back(describe(source, parent, dimensions(parent)));
+      Loop &loop = loops.back();
+      loop.first_rank = rank(block);
+      loop.last_rank = loop.first_rank + static_cast<int>(source->num_nodes) - 1;
+      gphi *phi = tested_phi(static_cast<LoopId>(loops.size()) - 1);
+      loop.name = phi ? source_name(gimple_phi_result(phi)) : "";
+      if (loop.name.empty())
+        loop.name = "loop" + std::to_string(LOCATION_LINE(location_of(block)));
+    }
+    for (edge e : block->preds)
+      if ((e->flags & EDGE_COMPLEX) ||
+          (contains(e->src) && rank(e->src) >= rank(block) && e != loops[loop_of(block)].back))
+        refuse(Reason::ControlFlow, "a jump leads into the middle of a loop");
+  }
+}
+
+LoopId Outline::loop_of(basic_block block) const {
+  if (!block || !contains(block))
+    return outside;
+  const auto loop = std::find_if(loops.begin(), loops.end(), [&](const Loop &candidate) {
+    return candidate.source == block->loop_father;
+  });
+  return static_cast<LoopId>(loop - loops.begin());
+}
+
+bool Outline::encloses(LoopId outer, LoopId inner) const {
+  while (inner > outer)
+    inner = loops[inner].parent;
+  return inner == outer;
+}
+
+LoopId Outline::common_loop(LoopId a, LoopId b) const {
+  while (!encloses(a, b))
+    a = loops[a].parent;
+  return a;
+}
+
+LoopSet Outline::loops_around(LoopId loop) const {
+  LoopSet around = 0;
+  for (; loop != outside; loop = loops[loop].parent)
+    around |= only(loop);
+  return around;
+}
+
+LoopId Outline::at_dimension(LoopId loop, unsigned dimension) const {
+  while (loops[loop].depth > dimension)
+    loop = loops[loop].parent;
+  return loop;
+}
+
+gphi *Outline::tested_phi(LoopId loop) const {
+  const gimple *test = final_statement(loops[loop].exit->src);
+  for (tree value : {gimple_cond_lhs(test), gimple_cond_rhs(test)})
+    for (int steps = 0; steps < 4 && TREE_CODE(value) == SSA_NAME; ++steps) {
+      gimple *definition = SSA_NAME_DEF_STMT(value);
+      if (is_a<gphi *>(definition) && gimple_bb(definition) == loops[loop].source->header)
+        return as_a<gphi *>(definition);
+      if (!is_gimple_assign(definition))
+        break;
+      value = gimple_assign_rhs1(definition);
+    }
+  return nullptr;
+}
+
+} // namespace ssaopt::poly

@@ -1,0 +1,69 @@
+// The loops and blocks of a nest, in execution order. Building one rules out, cheaply and without
+// isl, the code that can never be modelled.
+#pragma once
+
+#include "poly/isl.h"
+#include "ssaopt/region.h"
+
+namespace ssaopt::poly {
+
+/// An index into `Outline::loops`, or `outside`.
+using LoopId = int;
+constexpr LoopId outside = -1;
+
+/// A set of LoopIds.
+using LoopSet = std::uint64_t;
+inline LoopSet only(LoopId loop) {
+  return LoopSet{1} << loop;
+}
+
+/// What a call does besides giving its value.
+enum class Errno : std::uint8_t {
+  Untouched,
+  Domain, ///< May set it to EDOM...
+  Range,  ///< ...to ERANGE...
+  Either,
+};
+
+/// Nothing if the call has any other effect, or reads memory.
+std::optional<Errno> effect_of(const gcall *call);
+
+struct Outline {
+  struct Loop {
+    class loop *source;
+    LoopId parent;
+    unsigned depth; ///< 0 for the outermost; the loop's dimension in its statements' domains.
+    edge exit;
+    edge back;
+    int first_rank;
+    int last_rank;
+    std::string name; ///< Of the variable that the exit tests.
+  };
+
+  /// `flow_rank` orders the function's blocks with each loop's together.
+  Outline(class loop *root, const std::unordered_map<basic_block, int> &flow_rank);
+
+  LoopId loop_of(basic_block block) const;
+  int rank(basic_block block) const { return ranks.at(block); }
+  bool contains(basic_block block) const { return ranks.count(block) != 0; }
+  bool encloses(LoopId outer, LoopId inner) const;
+  LoopId common_loop(LoopId a, LoopId b) const;
+
+  /// `loop` and the loops that enclose it.
+  LoopSet loops_around(LoopId loop) const;
+
+  /// How many loops run at `loop`, itself included.
+  unsigned dimensions(LoopId loop) const { return loop == outside ? 0 : loops[loop].depth + 1; }
+
+  /// The loop around `loop` that has `dimension`.
+  LoopId at_dimension(LoopId loop, unsigned dimension) const;
+
+  /// The header PHI that the loop's exit tests, if a few steps lead to one.
+  gphi *tested_phi(LoopId loop) const;
+
+  std::vector<basic_block> blocks;
+  std::unordered_map<basic_block, int> ranks;
+  std::vector<Loop> loops; ///< Outer before inner.
+};
+
+} // namespace ssaopt::poly

@@ -1,0 +1,312 @@
+#include "poly/schedule/arrangement.h"
+
+namespace ssaopt::poly {
+namespace {
+
+using Kind = Node::Kind;
+
+/// A more elaborate arrangement must beat a simpler one by this factor.
+constexpr double margin = 1.03;
+constexpr double kernel_margin = 1.2;
+
+/// Rows that a tile streams from at once, when nothing is reused: few enough to prefetch.
+constexpr std::int64_t streamed_rows = 16;
+
+class Chooser {
+public:
+  Chooser(const Planning &planning, const Band &band)
+      : planning_(planning), nest_(planning.nest), band_(band), main_(band.heaviest()) {}
+
+  Arrangement choose() {
+    for (unsigned axis = 0; axis < band_.axes(); ++axis)
+      axes_.push_back(inner_axis(main_, axis));
+    const Arrangement plain = best_plain();
+    const std::vector<size_t> heavy = tile_statements();
+    if (heavy.empty())
+      return plain;
+
+    std::optional<Arrangement> best;
+    std::vector<std::optional<unsigned>> choices{std::nullopt};
+    for (unsigned axis = band_.axes(); axis-- > 0;)
+      choices.emplace_back(axis);
+    for (unsigned inner = band_.axes(); inner-- > 0;)
+      for (std::optional<unsigned> lanes : choices)
+        for (std::optional<unsigned> rows : choices)
+          if (lanes != inner && rows != inner && lanes != rows && !(lanes && axes_[*lanes].carries))
+            try_shapes({plain.order, false, inner, rows, lanes}, best);
+    if (!best || best->cycles * (planning_.force ? 0.5 : kernel_margin) > plain.cycles)
+      return plain;
+    for (size_t statement : heavy)
+      if (statement != main_)
+        add_twin(*best, statement);
+    return *best;
+  }
+
+  StatementCost cost_of(size_t statement) const {
+    return {nest_, nest_.statements[statement], planning_.machine, band_.group().windows};
+  }
+
+private:
+  InnerAxis inner_axis(size_t statement, unsigned axis) const {
+    const Direction direction = band_.direction(statement, axis);
+    return {direction, band_.carries(statement, axis), planning_.trips(direction)};
+  }
+
+  double total_weight() const {
+    double weight = 0;
+    for (const auto &entry : band_.group().domains)
+      weight += planning_.weights[entry.first];
+    return weight;
+  }
+
+  /// An axis along which something that `axis` strides over is contiguous.
+  std::optional<unsigned> crossing_axis(unsigned axis) const {
+    const StatementCost cost = cost_of(main_);
+    for (const Node &node : nest_.statements[main_].nodes)
+      if (node.is_access() && cost.motion(node, axes_[axis].direction) == Motion::Far)
+        for (unsigned other = 0; other < band_.axes(); ++other)
+          if (cost.motion(node, axes_[other].direction) == Motion::Adjacent)
+            return other;
+    return std::nullopt;
+  }
+
+  double plain_cycles(unsigned axis, bool blocked) const {
+    const std::vector<Dependence> dependences = band_.along(axis);
+    double cycles = 0;
+    for (const auto &entry : band_.group().domains) {
+      const size_t statement = entry.first;
+      InnerAxis inner{{}, false, 1};
+      if (band_.counters(statement))
+        inner = inner_axis(statement, axis);
+      inner.carries |=
+          std::any_of(dependences.begin(), dependences.end(), [&](const Dependence &d) {
+            return d.from == statement && d.to < statement && band_.counters(d.to) &&
+                   std::any_of(dependences.begin(), dependences.end(), [&](const Dependence &back) {
+                     return back.from == d.to && back.to == statement;
+                   });
+          });
+      cycles += planning_.weights[statement] * cost_of(statement).plain(inner, blocked);
+    }
+    return cycles;
+  }
+
+  Arrangement best_plain() const {
+    Arrangement best;
+    if (band_.axes() == 0)
+      for (const auto &entry : band_.group().domains)
+        best.cycles +=
+            planning_.weights[entry.first] * cost_of(entry.first).plain({{}, false, 1}, false);
+    for (unsigned axis = band_.axes(); axis-- > 0;) {
+      const std::optional<unsigned> crossing = crossing_axis(axis);
+      const double cycles = plain_cycles(axis, crossing.has_value());
+      if (!best.order.empty() && cycles * margin > best.cycles)
+        continue;
+      best = {{}, crossing.has_value()};
+      for (unsigned other = 0; other < band_.axes(); ++other)
+        if (other != axis && other != crossing)
+          best.order.push_back(other);
+      if (crossing)
+        best.order.push_back(*crossing);
+      best.order.push_back(axis);
+      best.cycles = cycles;
+    }
+    return best;
+  }
+
+  /// The statements that fill a region of the band, if each has its region to itself.
+  std::vector<size_t> tile_statements() const {
+    constexpr size_t most = 3;
+    std::vector<size_t> heavy;
+    for (const auto &entry : band_.group().domains) {
+      const size_t statement = entry.first;
+      if (!band_.counters(statement) || planning_.weights[statement] * 4 < planning_.weights[main_])
+        continue;
+      const isl::set region = band_.points(statement).range();
+      const auto is_apart = [&](size_t other) {
+        return region.is_disjoint(band_.points(other).range());
+      };
+      if (region.n_basic_set() != 1 ||
+          isl_basic_set_dim(pieces_of(region)[0].get(), isl_dim_div) != 0 ||
+          !cost_of(statement).fits_in_tile() || !std::all_of(heavy.begin(), heavy.end(), is_apart))
+        return {};
+      heavy.push_back(statement);
+    }
+    return band_.axes() < 2 || heavy.size() > most ? std::vector<size_t>() : heavy;
+  }
+
+  /// Whether no cell that `read` reads is written afterwards, so that a copy of it stays true.
+  bool is_final(size_t statement, const Node &read) {
+    const auto [known, is_new] = final_.try_emplace(&read, true);
+    const Statement &reader = nest_.statements[statement];
+    for (const auto &[other, domain] : band_.group().domains)
+      for (const Node &write : nest_.statements[other].nodes)
+        if (is_new && known->second && write.kind == Kind::Write && write.array == read.array) {
+          const isl::map same_cell =
+              read.cells->intersect_domain(band_.group().domains.at(statement))
+                  .apply_range(write.cells->intersect_domain(domain).reverse());
+          known->second =
+              in_original_order(nest_, reader, nest_.statements[other], same_cell).is_empty();
+        }
+    return known->second;
+  }
+
+  /// Whether each row and lane of a tile has a cell of `access` to itself.
+  bool is_private(size_t statement, const Node &access, const Arrangement &arrangement) {
+    const auto [known, is_new] =
+        private_.try_emplace(std::tuple(&access, arrangement.rows, arrangement.lanes));
+    if (!is_new)
+      return known->second;
+    const isl::map cells = access.cells->apply_domain(band_.points(statement));
+    isl::map shared = cells.apply_range(cells.reverse());
+    for (unsigned axis = 0; axis < band_.axes(); ++axis)
+      if (axis != arrangement.rows && axis != arrangement.lanes)
+        shared = where_equal(shared, axis);
+    known->second = true;
+    for (std::optional<unsigned> axis : {arrangement.rows, arrangement.lanes})
+      known->second &= !axis || where_less(shared, *axis).is_empty();
+    return known->second;
+  }
+
+  /// For a shape of one row and one vector; larger ones treat the nodes alike.
+  std::optional<Kernel> make_kernel(size_t statement, const Arrangement &arrangement) {
+    const auto direction = [&](std::optional<unsigned> axis) {
+      return axis ? band_.direction(statement, *axis) : Direction();
+    };
+    const StatementCost cost = cost_of(statement);
+    TileShape shape{direction(arrangement.inner), direction(arrangement.rows),
+                    direction(arrangement.lanes)};
+    shape.lanes = arrangement.lanes ? cost.lanes() : 1;
+    if (arrangement.lanes && shape.lanes == 1)
+      return std::nullopt;
+
+    const std::vector<Node> &nodes = nest_.statements[statement].nodes;
+    const auto contiguous = [&](const Direction &along) {
+      return std::count_if(nodes.begin(), nodes.end(), [&](const Node &node) {
+        return node.value && node.is_access() && cost.motion(node, along) == Motion::Adjacent;
+      });
+    };
+    Direction mirrored = shape.across_lanes;
+    for (auto &step : mirrored)
+      step.second = -step.second;
+    const bool is_mirrored = contiguous(mirrored) > contiguous(shape.across_lanes);
+    if (is_mirrored)
+      shape.across_lanes = mirrored;
+
+    Kernel kernel{statement, shape, cost.treat(shape), true, is_mirrored, 0};
+    std::set<int> written_in_memory;
+    for (size_t i = 0; i < nodes.size(); ++i) {
+      if (nodes[i].kind != Kind::Write)
+        continue;
+      const Treatment &own = kernel.treatments[i];
+      if (arrangement.lanes && own.lanes == Motion::None)
+        return std::nullopt;
+      if (!own.held)
+        written_in_memory.insert(nodes[i].array);
+      else if ((arrangement.rows && own.rows == Motion::None) ||
+               !is_private(statement, nodes[i], arrangement))
+        return std::nullopt;
+    }
+    kernel.is_repeatable = written_in_memory.empty();
+    for (size_t i = 0; i < nodes.size(); ++i) {
+      Treatment &own = kernel.treatments[i];
+      own.packed = nodes[i].kind == Kind::Read && nodes[i].guard == Node::none &&
+                   arrangement.rows && own.rows == Motion::None && own.lanes != Motion::None &&
+                   own.inner != Motion::None &&
+                   (own.inner == Motion::Far || own.lanes != Motion::Adjacent) &&
+                   !written_in_memory.count(nodes[i].array) && is_final(statement, nodes[i]);
+      if (own.packed)
+        kernel.panel_row_bytes += shape.lanes * int_size_in_bytes(nodes[i].type);
+    }
+    return kernel;
+  }
+
+  static Kernel resized(Kernel kernel, int rows, int vectors) {
+    kernel.shape.rows = rows;
+    kernel.shape.vectors = vectors;
+    kernel.panel_row_bytes *= vectors;
+    return kernel;
+  }
+
+  std::int64_t depth_for(const Kernel &kernel) const {
+    constexpr std::int64_t deepest = 256;
+    if (kernel.panel_row_bytes)
+      return std::min(deepest,
+                      std::min(planning_.panel_budget, planning_.machine.l1_bytes * 2 / 3) /
+                          kernel.panel_row_bytes);
+    const auto strides = [](const Treatment &own) {
+      return own.inner == Motion::Far && own.lanes == Motion::Adjacent;
+    };
+    return std::any_of(kernel.treatments.begin(), kernel.treatments.end(), strides) ? streamed_rows
+                                                                                    : 0;
+  }
+
+  void try_shapes(Arrangement arrangement, std::optional<Arrangement> &best) {
+    const std::optional<Kernel> smallest = make_kernel(main_, arrangement);
+    if (!smallest)
+      return;
+    const auto length = [&](std::optional<unsigned> axis) { return axis ? axes_[*axis].trips : 1; };
+    // The share of a length that whole tiles cover; the rest is taken to run at a third the speed.
+    const auto waste = [](double length, int size) {
+      return 1 + 2 * (length > 100 ? (size - 1) / 4. : static_cast<int>(length) % size) / length;
+    };
+    for (int rows : {1, 2, 3, 4, 5, 6, 8})
+      for (int vectors : {1, 2, 3, 4, 6, 8}) {
+        const Kernel kernel = resized(*smallest, rows, vectors);
+        if ((rows > 1) != arrangement.rows.has_value() || (vectors > 1 && !arrangement.lanes) ||
+            rows > length(arrangement.rows) || kernel.shape.width() > length(arrangement.lanes))
+          continue;
+        InnerAxis inner = axes_[arrangement.inner];
+        arrangement.depth = depth_for(kernel);
+        if (arrangement.depth)
+          inner.trips = std::min(inner.trips, static_cast<double>(arrangement.depth));
+        const std::optional<double> each =
+            cost_of(main_).tiled(kernel.shape, kernel.treatments, inner);
+        if (!each || (kernel.panel_row_bytes && arrangement.depth == 0))
+          continue;
+        arrangement.cycles = *each * total_weight() * waste(length(arrangement.rows), rows) *
+                             waste(length(arrangement.lanes), kernel.shape.width());
+        arrangement.kernels = {kernel};
+        if (!best || arrangement.cycles * margin < best->cycles)
+          best = arrangement;
+      }
+  }
+
+  /// Gives another statement the same tile, if it suits.
+  void add_twin(Arrangement &arrangement, size_t statement) {
+    const Kernel model = arrangement.kernels[0];
+    if (arrangement.lanes && band_.carries(statement, *arrangement.lanes))
+      return;
+    const std::optional<Kernel> smallest = make_kernel(statement, arrangement);
+    if (!smallest || smallest->shape.lanes != model.shape.lanes)
+      return;
+    const Kernel kernel = resized(*smallest, model.shape.rows, model.shape.vectors);
+    if (kernel.panel_row_bytes <= model.panel_row_bytes)
+      arrangement.kernels.push_back(kernel);
+  }
+
+  const Planning &planning_;
+  const Nest &nest_;
+  const Band &band_;
+  size_t main_;
+  std::vector<InnerAxis> axes_;
+  std::map<const Node *, bool> final_;
+  std::map<std::tuple<const Node *, std::optional<unsigned>, std::optional<unsigned>>, bool>
+      private_;
+};
+
+} // namespace
+
+Arrangement choose_arrangement(const Planning &planning, const Band &band) {
+  return Chooser(planning, band).choose();
+}
+
+Kernel narrowed(const Kernel &kernel) {
+  Kernel narrow = kernel;
+  narrow.shape.vectors = 1;
+  narrow.panel_row_bytes = 0;
+  for (Treatment &treatment : narrow.treatments)
+    treatment.packed = false;
+  return narrow;
+}
+
+} // namespace ssaopt::poly

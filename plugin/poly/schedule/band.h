@@ -1,0 +1,61 @@
+// A band gives each instance of a group a point in one grid, so that no dependence leads backwards
+// along any axis. Its axes can then run in any order, and any box of the grid can be cut into
+// smaller boxes that run one after another.
+#pragma once
+
+#include "poly/schedule/group.h"
+
+namespace ssaopt::poly {
+
+class Band {
+public:
+  /// A band that tells all instances of each statement apart, if isl finds one.
+  static std::optional<Band> find(const Planning &planning, const Group &group);
+
+  unsigned axes() const { return axes_; }
+  const Group &group() const { return group_; }
+
+  /// The statement with most instances.
+  size_t heaviest() const { return heaviest_; }
+
+  /// Whether one of the heaviest statement's axes mixes several of its loops.
+  bool is_skewed() const;
+
+  /// From a statement's instances to their points.
+  const isl::map &points(size_t statement) const { return points_.at(statement); }
+
+  /// For a statement with an instance at every point of some region, its counters at a point.
+  const std::optional<isl::multi_aff> &counters(size_t statement) const {
+    return counters_.at(statement);
+  }
+
+  /// For such a statement, how its counters move along an axis.
+  Direction direction(size_t statement, unsigned axis) const;
+
+  /// The dependences, between points, whose ends agree on all axes but `axis`.
+  std::vector<Dependence> along(unsigned axis) const;
+
+  /// Whether `statement` depends on itself along `axis` alone.
+  bool carries(size_t statement, unsigned axis) const;
+
+  /// The values that the statements' points take on `axis`, where `constraint` holds.
+  isl::set values(unsigned axis, const isl::set &constraint) const;
+
+private:
+  using Rows = std::map<size_t, std::vector<isl::pw_aff>>;
+  Band(const Planning &planning, const Group &group, const Rows &rows);
+  bool is_permutable() const;
+
+  const Nest *nest_;
+  Group group_;
+  unsigned axes_;
+  size_t heaviest_;
+  std::map<size_t, isl::map> points_;
+  std::map<size_t, std::optional<isl::multi_aff>> counters_;
+  std::vector<Dependence> dependences_;
+};
+
+/// The loops of `statement` that do not run around the group, outermost first.
+std::vector<LoopId> free_loops(const Nest &nest, const Group &group, size_t statement);
+
+} // namespace ssaopt::poly

@@ -1,0 +1,451 @@
+#include "poly/schedule/boxes.h"
+
+#include "support/source-text.h"
+
+namespace ssaopt::poly {
+namespace {
+
+using Kind = Node::Kind;
+
+/// By axis. An axis that runs one value at a time has the same first and last.
+using Box = std::vector<Interval>;
+using BoxCode = std::function<Code(const Box &)>;
+
+constexpr std::int64_t transposing_block = 32;
+
+class BoxWriter {
+public:
+  BoxWriter(const Planning &planning, const Band &band)
+      : planning_(planning), nest_(planning.nest), band_(band),
+        arrangement_(choose_arrangement(planning, band)),
+        inside_(universe(nest_.context.ctx(), band.axes())) {}
+
+  Outcome write() {
+    Outcome outcome{{}, arrangement_.cycles};
+    if (!arrangement_.kernels.empty()) {
+      outcome.code = in_outer_loops([&](const Box &box) { return cache_blocks(box); });
+      outcome.panel_bytes = arrangement_.kernels[0].panel_row_bytes * arrangement_.depth;
+    } else if (arrangement_.is_blocked) {
+      outcome.code = in_outer_loops([&](const Box &box) { return transposing_blocks(box); });
+    } else {
+      outcome.code = plain_loops(FromIsl(nest_));
+    }
+    describe(outcome);
+    return outcome;
+  }
+
+private:
+  Variable variable(unsigned axis, const char *suffix) const {
+    return planning_.variables.add(nest_.outline.loops[loop_along(axis)].name + suffix);
+  }
+
+  /// The heaviest statement's loop that an axis mainly is.
+  LoopId loop_along(unsigned axis) const {
+    return band_.direction(band_.heaviest(), axis).begin()->first;
+  }
+
+  std::vector<unsigned> boxed_axes() const {
+    if (arrangement_.kernels.empty())
+      return {arrangement_.order.end() - 2, arrangement_.order.end()};
+    std::vector<unsigned> axes{arrangement_.inner};
+    for (std::optional<unsigned> axis : {arrangement_.rows, arrangement_.lanes})
+      if (axis)
+        axes.push_back(*axis);
+    return axes;
+  }
+
+  isl::pw_aff parameter(Variable variable) const {
+    return parameter_on(inside_, parameter_of(inside_.ctx(), variable));
+  }
+
+  /// Runs the axes that are not boxed one value at a time, and sets `inside_` to the points of a
+  /// box whose corners are parameters.
+  Code in_outer_loops(const BoxCode &inner) {
+    const std::vector<unsigned> boxed = boxed_axes();
+    const FromIsl from(nest_);
+    Box box(band_.axes());
+    std::vector<Loop> loops;
+    for (unsigned axis = 0; axis < band_.axes(); ++axis)
+      if (!std::count(boxed.begin(), boxed.end(), axis)) {
+        const Variable counter = variable(axis, "");
+        loops.push_back({counter, from.bounds(band_.values(axis, inside_)), 1, {}});
+        inside_ = inside_.intersect(dimension_on(inside_, axis).eq_set(parameter(counter)));
+        box[axis] = {counter, counter};
+      }
+    Code code;
+    for (unsigned axis : boxed)
+      box[axis] = named(code, axis, from.bounds(band_.values(axis, inside_)));
+    for (unsigned axis : boxed) {
+      const auto [first, last] = corners_[axis] = {variable(axis, "_from"), variable(axis, "_to")};
+      const isl::pw_aff value = dimension_on(inside_, axis);
+      inside_ = inside_.intersect(value.ge_set(parameter(first)))
+                    .intersect(value.le_set(parameter(last)));
+    }
+    append(code, inner(box));
+    for (auto loop = loops.rbegin(); loop != loops.rend(); ++loop) {
+      loop->body = std::move(code);
+      code = {*loop};
+    }
+    return code;
+  }
+
+  FromIsl in(const Box &box) const {
+    std::map<Variable, Expr> values;
+    for (const auto &[axis, corner] : corners_) {
+      values[corner.first] = box[axis].first;
+      values[corner.second] = box[axis].last;
+    }
+    return {nest_, values};
+  }
+
+  Expr named(Code &code, const std::string &name, const Expr &value) const {
+    if (value.operands.empty())
+      return value;
+    const Variable variable = planning_.variables.add(name);
+    code.emplace_back(Assign{variable, value});
+    return variable;
+  }
+
+  Interval named(Code &code, unsigned axis, const Interval &range) const {
+    const std::string &name = nest_.outline.loops[loop_along(axis)].name;
+    const Expr first = named(code, name + "_from", range.first);
+    return {first, named(code, name + "_to", range.last)};
+  }
+
+  /// The part of the box, along one axis, that holds instances.
+  Interval occupied(Code &code, const Box &box, unsigned axis) {
+    auto known = values_.find(axis);
+    if (known == values_.end())
+      known = values_.emplace(axis, band_.values(axis, inside_)).first;
+    return named(code, axis, in(box).bounds(known->second, box[axis]));
+  }
+
+  /// Cuts the box into slices of `size` along `axis`; with no axis or no size, leaves it whole.
+  Code cut(Box box, std::optional<unsigned> axis, std::int64_t size, const BoxCode &inner) {
+    if (!axis || size == 0)
+      return inner(box);
+    Code code;
+    const Interval range = occupied(code, box, *axis);
+    Loop loop{variable(*axis, "_block"), range, size, {}};
+    box[*axis] = named(loop.body, *axis,
+                       {loop.counter, min_of(Expr(loop.counter) + (size - 1), range.last)});
+    append(loop.body, inner(box));
+    code.emplace_back(std::move(loop));
+    return code;
+  }
+
+  Code transposing_blocks(const Box &whole) {
+    const std::vector<unsigned> axes = boxed_axes();
+    return cut(whole, axes[0], transposing_block, [&](const Box &strip) {
+      return cut(strip, axes[1], transposing_block,
+                 [&](const Box &box) { return plain_loops(in(box)); });
+    });
+  }
+
+  /// Rows of the operand that the panel is multiplied with: as many as fill half of L2.
+  std::int64_t block_rows() const {
+    const Kernel &kernel = arrangement_.kernels[0];
+    const std::int64_t row_bytes =
+        arrangement_.depth * kernel.panel_row_bytes / kernel.shape.width();
+    const std::int64_t rows =
+        planning_.machine.l2_bytes / 2 / std::max<std::int64_t>(row_bytes, 1024);
+    return std::max<std::int64_t>(rows / kernel.shape.rows, 1) * kernel.shape.rows;
+  }
+
+  Code cache_blocks(const Box &whole) {
+    const bool packs = arrangement_.kernels[0].panel_row_bytes != 0;
+    return cut(whole, arrangement_.inner, arrangement_.depth, [&](const Box &layer) {
+      return cut(layer, arrangement_.rows, packs ? block_rows() : 0,
+                 [&](const Box &block) { return tiles(block, arrangement_.kernels, true); });
+    });
+  }
+
+  /// What the panel holds: for one kernel, the steps from `first` to `last`.
+  struct Panel {
+    Variable owner;
+    Variable first;
+    Variable last;
+    Expr origin;
+  };
+
+  Code tiles(const Box &block, const std::vector<Kernel> &kernels, bool is_wide) {
+    const TileShape &shape = kernels[0].shape;
+    const BoxCode rest = [&](const Box &box) {
+      if (!is_wide || !arrangement_.lanes)
+        return plain_loops(in(box));
+      std::vector<Kernel> narrow;
+      std::transform(kernels.begin(), kernels.end(), std::back_inserter(narrow), narrowed);
+      return tiles(box, narrow, false);
+    };
+    std::optional<Panel> panel;
+    const BoxCode each_tile = [&](Box box) {
+      Code code;
+      box[arrangement_.inner] = occupied(code, box, arrangement_.inner);
+      append(code, attempt(box, kernels, 0, is_wide, panel, rest));
+      return code;
+    };
+    if (!kernels[0].panel_row_bytes)
+      return cut(block, arrangement_.rows, shape.rows, [&](const Box &band) {
+        return cut(band, arrangement_.lanes, shape.width(), each_tile);
+      });
+    return cut(block, arrangement_.lanes, shape.width(), [&](const Box &column) {
+      Variables &variables = planning_.variables;
+      panel = Panel{variables.add("packed_for"), variables.add("packed_from"),
+                    variables.add("packed_to"), column[arrangement_.inner].first};
+      Code code{Assign{panel->owner, -1}, Assign{panel->first, 0}, Assign{panel->last, 0}};
+      append(code, cut(column, arrangement_.rows, shape.rows, each_tile));
+      return code;
+    });
+  }
+
+  /// Values of the inner axis, in a box, that a kernel's stretch must avoid: where other
+  /// statements run, and where another access meets a cell that the kernel holds.
+  const std::vector<isl::basic_set> &obstacles(const Kernel &kernel) {
+    const auto [entry, is_new] = obstacles_.try_emplace(kernel.statement);
+    if (!is_new)
+      return entry->second;
+    isl::set points = isl::set::empty(inside_.space());
+    for (const auto &other : band_.group().domains)
+      if (other.first != kernel.statement)
+        points = points.unite(band_.points(other.first).range());
+    const isl::map own = band_.points(kernel.statement).intersect_range(inside_);
+    const std::vector<Node> &nodes = nest_.statements[kernel.statement].nodes;
+    for (size_t i = 0; i < nodes.size(); ++i)
+      for (const Node &other : nodes)
+        if (kernel.treatments[i].held && other.array == nodes[i].array &&
+            !other.same_place(nodes[i]) &&
+            (other.kind == Kind::Write || nodes[i].kind == Kind::Write)) {
+          const isl::set held = own.domain().apply(*nodes[i].cells);
+          points = points.unite(held.apply(other.cells->reverse()).apply(own));
+        }
+    const isl::set values = points.intersect(inside_).apply(
+        tuple_of(inside_, {dimension_on(inside_, arrangement_.inner)}));
+    const isl::set plain = isl::manage(isl_set_remove_divs(values.copy()));
+    return entry->second = pieces_of(plain.gist_params(nest_.context).coalesce());
+  }
+
+  /// The stretch that a kernel can run in a box. If there is none, it is empty and at the end.
+  Interval find_stretch(Code &code, const Box &box, const Kernel &kernel, const Expr &fits) {
+    const unsigned inner = arrangement_.inner;
+    const FromIsl from = in(box);
+    const isl::set region = band_.points(kernel.statement).range().gist_params(nest_.context);
+    const FromIsl::Slice filled = from.slice(pieces_of(region).at(0), inner, box);
+    Interval stretch = named(code, inner, filled.range);
+    for (const isl::basic_set &obstacle : obstacles(kernel)) {
+      const FromIsl::Slice found = from.slice(obstacle, 0, {stretch});
+      const Interval bad = named(code, inner, found.range);
+      const Expr hits = found.exists && bad.first <= bad.last;
+      const Expr keeps_start = stretch.last - bad.last <= bad.first - stretch.first;
+      stretch =
+          named(code, inner,
+                {select(hits, select(keeps_start, stretch.first, bad.last + 1), stretch.first),
+                 select(hits, select(keeps_start, bad.first - 1, stretch.last), stretch.last)});
+    }
+    const Expr runs = fits && filled.exists && stretch.first <= stretch.last;
+    return named(code, inner,
+                 {select(runs, stretch.first, box[inner].last + 1),
+                  select(runs, stretch.last, box[inner].last)});
+  }
+
+  Code run_tile(const Box &box, const Interval &stretch, const Kernel &kernel,
+                const std::pair<Expr, Expr> &last_row_and_lane, const std::optional<Panel> &panel) {
+    Tile tile{
+        kernel.statement, kernel.shape, kernel.treatments,       variable(arrangement_.inner, ""),
+        stretch,          {},           last_row_and_lane.first, last_row_and_lane.second};
+    std::vector<Expr> corner;
+    for (unsigned axis = 0; axis < band_.axes(); ++axis)
+      corner.push_back(axis == arrangement_.inner                         ? tile.counter
+                       : axis == arrangement_.lanes && kernel.is_mirrored ? box[axis].last
+                                                                          : box[axis].first);
+    const isl::multi_aff &counters = *band_.counters(kernel.statement);
+    for (unsigned i = 0; i < counters.size(); ++i)
+      tile.origin.push_back(FromIsl(nest_).value(counters.at(static_cast<int>(i)), corner));
+    if (!kernel.panel_row_bytes)
+      return {tile};
+
+    // The panel grows as tiles ask for more, so it copies only what the source reads, and no
+    // earlier than the source could.
+    const auto owner = static_cast<std::int64_t>(kernel.statement);
+    const Expr continues = equal(panel->owner, owner) && Expr(panel->first) <= stretch.first &&
+                           stretch.first <= Expr(panel->last) + 1;
+    tile.panel_origin = panel->origin;
+    tile.pack_from = Expr(panel->last) + 1;
+    return {If{continues,
+               {},
+               {Assign{panel->owner, owner}, Assign{panel->first, stretch.first},
+                Assign{panel->last, stretch.first - 1}}},
+            tile, Assign{panel->last, max_of(panel->last, stretch.last)}};
+  }
+
+  /// Runs one tile-sized box: the first kernel in its stretch, and the others on either side. A
+  /// loop of two rounds stands for the two sides, so that their code exists once.
+  Code attempt(Box box, const std::vector<Kernel> &kernels, size_t index, bool is_wide,
+               const std::optional<Panel> &panel, const BoxCode &rest) {
+    if (index == kernels.size())
+      return rest(box);
+    const Kernel &kernel = kernels[index];
+    Expr fits = 1;
+    const auto last_of = [&](std::optional<unsigned> axis, int size, bool may_repeat) -> Expr {
+      if (axis && may_repeat)
+        return box[*axis].last - box[*axis].first;
+      fits = fits && (axis ? equal(box[*axis].length(), size) : 1);
+      return size - 1;
+    };
+    const std::pair<Expr, Expr> last{
+        last_of(arrangement_.rows, kernel.shape.rows, kernel.is_repeatable),
+        last_of(arrangement_.lanes, kernel.shape.width(), kernel.is_repeatable && !is_wide)};
+
+    Code code;
+    const Interval stretch = find_stretch(code, box, kernel, fits);
+    const Code tile = run_tile(box, stretch, kernel, last, panel);
+    Loop rounds{planning_.variables.add("side"), {0, 1}, 1, {}};
+    const Expr is_before = equal(rounds.counter, 0);
+    Interval &side = box[arrangement_.inner];
+    side = named(rounds.body, arrangement_.inner,
+                 {select(is_before, side.first, stretch.last + 1),
+                  select(is_before, stretch.first - 1, side.last)});
+    rounds.body.emplace_back(If{side.first <= side.last,
+                                attempt(box, kernels, index + 1, is_wide, panel, rest),
+                                {},
+                                index + 1 == kernels.size()});
+    rounds.body.emplace_back(If{is_before && stretch.first <= stretch.last, tile});
+    code.emplace_back(std::move(rounds));
+    return code;
+  }
+
+  /// Statements get their own innermost loops where the dependences allow.
+  Code plain_loops(const FromIsl &from) const {
+    const std::vector<unsigned> &order = arrangement_.order;
+    std::vector<size_t> statements;
+    for (const auto &entry : band_.group().domains)
+      statements.push_back(entry.first);
+    std::vector<std::pair<size_t, size_t>> edges;
+    const std::vector<Dependence> dependences = band_.along(order.empty() ? 0 : order.back());
+    edges.reserve(dependences.size());
+    for (const Dependence &dependence : dependences)
+      edges.emplace_back(dependence.from, dependence.to);
+    const std::vector<std::vector<size_t>> parts = components(statements, edges);
+
+    isl::union_map schedule = isl::union_map::empty(inside_.ctx());
+    std::set<size_t> vectorizable;
+    for (size_t part = 0; part < parts.size(); ++part)
+      for (size_t statement : parts[part]) {
+        std::vector<isl::pw_aff> time;
+        for (unsigned axis : order)
+          time.push_back(dimension_on(inside_, axis));
+        time.insert(time.end() - (order.empty() ? 0 : 1),
+                    constant_on(inside_, static_cast<std::int64_t>(part)));
+        isl::map when = band_.points(statement).apply_range(tuple_of(inside_, time));
+        if (parts.size() < statements.size())
+          when = isl::manage(
+              isl_map_flat_range_product(when.release(), original_time(statement).release()));
+        schedule = schedule.unite(when);
+        if (parts[part].size() == 1 && is_vector_loop(statement))
+          vectorizable.insert(statement);
+      }
+    return from.loops(schedule, planning_.variables, band_.axes(),
+                      [&](size_t statement) { return vectorizable.count(statement) != 0; });
+  }
+
+  bool is_vector_loop(size_t statement) const {
+    if (arrangement_.order.empty() || !band_.counters(statement))
+      return false;
+    const unsigned axis = arrangement_.order.back();
+    const StatementCost cost(nest_, nest_.statements[statement], planning_.machine,
+                             band_.group().windows);
+    // Beside kernels, plain loops see only slivers.
+    return arrangement_.kernels.empty() && !band_.carries(statement, axis) &&
+           cost.is_contiguous(band_.direction(statement, axis));
+  }
+
+  /// Orders instances at one point of the band as the source does.
+  isl::map original_time(size_t index) const {
+    const Statement &statement = nest_.statements[index];
+    const unsigned own = statement.domain.tuple_dim();
+    unsigned deepest = 0;
+    for (const auto &entry : band_.group().domains)
+      deepest = std::max(deepest, entry.second.tuple_dim());
+    std::vector<isl::pw_aff> time;
+    for (unsigned depth = 0; depth <= deepest; ++depth) {
+      const int position =
+          depth < own ? nest_.spans[nest_.outline.at_dimension(statement.loop, depth)].first
+                      : statement.position;
+      time.push_back(constant_on(statement.domain, position));
+      time.push_back(depth < own ? dimension_on(statement.domain, depth)
+                                 : constant_on(statement.domain, 0));
+    }
+    return tuple_of(statement.domain, time);
+  }
+
+  void describe(Outcome &outcome) const;
+  void describe_kernel(Outcome &outcome) const;
+
+  const Planning &planning_;
+  const Nest &nest_;
+  const Band &band_;
+  Arrangement arrangement_;
+  isl::set inside_;
+  std::map<unsigned, std::pair<Variable, Variable>> corners_;
+  std::map<unsigned, isl::set> values_;
+  std::map<size_t, std::vector<isl::basic_set>> obstacles_;
+};
+
+void BoxWriter::describe(Outcome &outcome) const {
+  constexpr std::int64_t long_strip = 512;
+  if (band_.axes() == 0)
+    return;
+  if (band_.is_skewed())
+    outcome.note("skewed");
+  if (!arrangement_.kernels.empty())
+    return describe_kernel(outcome);
+  const size_t main = band_.heaviest();
+  const LoopId innermost = loop_along(arrangement_.order.back());
+  const LoopId original = nest_.statements[main].loop;
+  const auto name = [&](LoopId loop) { return quoted(nest_.outline.loops[loop].name); };
+  if (innermost != original && planning_.is_heavy(main))
+    outcome.note("interchanged " + name(innermost) + " and " + name(original));
+  if (arrangement_.is_blocked)
+    outcome.note("cache tiles");
+  if (is_vector_loop(main) && planning_.is_heavy(main))
+    outcome.note("vectorised " + name(innermost));
+  if (planning_.is_heavy(main))
+    outcome.wishes[innermost] = {16, long_strip};
+  outcome.least_lengths[main][innermost] = 16;
+}
+
+void BoxWriter::describe_kernel(Outcome &outcome) const {
+  const Kernel &kernel = arrangement_.kernels[0];
+  const TileShape &shape = kernel.shape;
+  const Statement &statement = nest_.statements[kernel.statement];
+  const auto name = [&](unsigned axis) {
+    return quoted(nest_.outline.loops[loop_along(axis)].name);
+  };
+  std::map<LoopId, std::int64_t> &least = outcome.least_lengths[kernel.statement];
+  least[loop_along(arrangement_.inner)] = 4;
+  outcome.wishes[loop_along(arrangement_.inner)] = {1,
+                                                    arrangement_.depth ? arrangement_.depth : 1024};
+  if (const std::optional<unsigned> axis = arrangement_.lanes) {
+    outcome.note("vectorised " + name(*axis));
+    least[loop_along(*axis)] = shape.lanes;
+    outcome.wishes[loop_along(*axis)] = {shape.width(),
+                                         kernel.panel_row_bytes ? shape.width() : 256};
+  }
+  if (const std::optional<unsigned> axis = arrangement_.rows) {
+    outcome.note("jammed " + name(*axis));
+    least[loop_along(*axis)] = shape.rows;
+    outcome.wishes[loop_along(*axis)] = {shape.rows,
+                                         kernel.panel_row_bytes ? block_rows() : shape.rows};
+  }
+  outcome.note(std::to_string(shape.rows) + "x" + std::to_string(shape.width()) + " register tile");
+  for (size_t i = 0; i < statement.nodes.size(); ++i)
+    if (kernel.treatments[i].packed)
+      outcome.note("packed " + quoted(nest_.arrays[statement.nodes[i].array].name));
+}
+
+} // namespace
+
+Outcome run_band(const Planning &planning, const Band &band) {
+  return BoxWriter(planning, band).write();
+}
+
+} // namespace ssaopt::poly

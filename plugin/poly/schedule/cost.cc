@@ -1,0 +1,330 @@
+#include "poly/schedule/cost.h"
+
+namespace ssaopt::poly {
+namespace {
+
+using Kind = Node::Kind;
+
+constexpr double operations_per_cycle = 4;
+constexpr double load_cycles = 0.5;
+constexpr double store_cycles = 1;
+constexpr double lane_move_cycles = 0.5;
+constexpr double forwarding_latency = 7;
+constexpr double reorder_window = 160;
+constexpr double streamed_bytes_per_cycle = 24;
+constexpr double line_miss_cycles = 3;
+constexpr double tile_setup_cycles = 30;
+
+struct Timing {
+  double issue;
+  double latency;
+};
+
+Timing timing_of(const Node &node, bool on_vectors) {
+  const bool is_float = FLOAT_TYPE_P(node.type);
+  if (is_square_root(node))
+    return {on_vectors ? 12. : 8., 20};
+  switch (node.code) {
+  case CALL_EXPR:
+    return {20, 20};
+  case RDIV_EXPR:
+    return {on_vectors ? 7. : 4.5, 14};
+  case TRUNC_DIV_EXPR:
+  case TRUNC_MOD_EXPR:
+    return {3, 10};
+  case MULT_EXPR:
+    return {TREE_CODE(node.type) == COMPLEX_TYPE ? 4 : is_float ? 0.5 : 1, 4};
+  case PAREN_EXPR:
+  case COMPOUND_EXPR:
+  case REALPART_EXPR:
+  case IMAGPART_EXPR:
+  case COMPLEX_EXPR:
+    return {0, 0};
+  default:
+    return {is_float || on_vectors ? 0.5 : 0.25, is_float ? 3. : 1.};
+  }
+}
+
+bool moves(Motion motion) {
+  return motion != Motion::None;
+}
+
+Motion either(Motion a, Motion b) {
+  return moves(a) || moves(b) ? Motion::Far : Motion::None;
+}
+
+} // namespace
+
+/// Cycles of each resource for one step of a tile, and the registers that it holds.
+struct StatementCost::Usage {
+  double arithmetic = 0;
+  double loads = 0;
+  double stores = 0;
+  double operations = 2;
+  double setup = 0;
+  int registers = 1;
+
+  double cycles() const {
+    return std::max({arithmetic, loads, stores, operations / operations_per_cycle});
+  }
+};
+
+Motion StatementCost::motion(const Node &access, const Direction &direction) const {
+  if (access.is_access() && nest_.arrays[access.array].is_scalar) {
+    const auto window = windows_.find(access.array);
+    Motion motion = Motion::None;
+    if (window != windows_.end())
+      for (const WindowAxis &axis : window->second)
+        if (const auto step = direction.find(axis.loop); step != direction.end())
+          motion = !moves(motion) && &axis == &window->second.back() && step->second == 1
+                       ? Motion::Adjacent
+                       : Motion::Near;
+    return motion;
+  }
+  const std::optional<Polynomial> change = nest_.atoms.change(access.polynomial, direction);
+  const std::optional<std::int64_t> bytes = change ? change->as_constant() : std::nullopt;
+  if (bytes == 0)
+    return Motion::None;
+  if (bytes == int_size_in_bytes(access.type))
+    return Motion::Adjacent;
+  return bytes && std::abs(*bytes) < machine_.line_bytes ? Motion::Near : Motion::Far;
+}
+
+bool StatementCost::is_written(const Node &access) const {
+  return std::any_of(statement_.nodes.begin(), statement_.nodes.end(), [&](const Node &other) {
+    return other.kind == Kind::Write && other.same_place(access);
+  });
+}
+
+std::vector<Treatment> StatementCost::treat(const TileShape &shape) const {
+  const std::vector<Node> &nodes = statement_.nodes;
+  std::vector<Treatment> treatments(nodes.size());
+  std::vector<bool> changes(nodes.size());
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    const Node &node = nodes[i];
+    Treatment &own = treatments[i];
+    if (node.is_access() || node.kind == Kind::Index)
+      own = {motion(node, shape.inner), motion(node, shape.across_rows),
+             motion(node, shape.across_lanes)};
+    if (node.is_access()) {
+      // Holding a cell loads it, which is safe only if the source always touches it.
+      own.held =
+          !moves(own.inner) && std::any_of(nodes.begin(), nodes.end(), [&](const Node &other) {
+            return other.is_access() && other.same_place(node) &&
+                   (other.guard == Node::none || nest_.arrays[node.array].is_scalar);
+          });
+      changes[i] = !own.held || is_written(node);
+      if (own.held || node.guard == Node::none)
+        continue;
+    }
+    std::vector<int> inputs = node.is_access() ? std::vector<int>() : node.operands;
+    if (node.guard != Node::none)
+      inputs.push_back(node.guard);
+    for (int input : inputs) {
+      const Treatment &from = treatments[input];
+      own.inner = moves(own.inner) ? own.inner
+                  : changes[input] ? Motion::Far
+                                   : either(from.inner, {});
+      own.rows = moves(own.rows) ? own.rows : either(from.rows, {});
+      own.lanes = moves(own.lanes) ? own.lanes : either(from.lanes, {});
+    }
+  }
+  return treatments;
+}
+
+int StatementCost::lanes() const {
+  int lanes = INT_MAX;
+  for (const Node &node : statement_.nodes) {
+    const bool is_mask = TREE_CODE(node.type) == BOOLEAN_TYPE && !node.is_access() &&
+                         node.kind != Kind::Index && !node.is_call();
+    if (!is_mask && !fits_in_lane(node.type))
+      return 1;
+    if (!is_mask && node.kind != Kind::Fixed)
+      lanes = std::min(lanes, Machine::lanes_for(node.type));
+  }
+  return lanes == INT_MAX ? 1 : lanes;
+}
+
+/// A tile has no branches, so whatever is guarded must have a harmless form.
+bool StatementCost::fits_in_tile() const {
+  constexpr size_t most_nodes = 400;
+  return statement_.nodes.size() <= most_nodes &&
+         std::none_of(statement_.nodes.begin(), statement_.nodes.end(), [&](const Node &node) {
+           if (node.guard == Node::none)
+             return false;
+           return node.is_access()
+                      ? nest_.arrays[node.array].table.has_value() || !fits_in_lane(node.type)
+                      : (node.is_call() && !is_square_root(node)) ||
+                            !fits_in_lane(statement_.nodes[node.operands[0]].type);
+         });
+}
+
+bool StatementCost::is_contiguous(const Direction &direction) const {
+  const int width = lanes();
+  return width > 1 &&
+         std::all_of(statement_.nodes.begin(), statement_.nodes.end(), [&](const Node &node) {
+           if (node.is_access())
+             return motion(node, direction) <=
+                        (node.guard == Node::none ? Motion::Near : Motion::Adjacent) &&
+                    (node.guard == Node::none || machine_.masks_accesses);
+           if (node.kind != Kind::Compute)
+             return true;
+           const bool may_trap = node.guard != Node::none && flag_trapping_math &&
+                                 FLOAT_TYPE_P(statement_.nodes[node.operands[0]].type);
+           const bool divides_by_constant =
+               (node.code == TRUNC_DIV_EXPR || node.code == TRUNC_MOD_EXPR) &&
+               statement_.nodes[node.operands[1]].value &&
+               CONSTANT_CLASS_P(statement_.nodes[node.operands[1]].value);
+           return !may_trap && !node.sets_errno() &&
+                  (divides_by_constant || has_vector_form(node, statement_, width));
+         });
+}
+
+/// Whether the node is a product that only a sum uses.
+bool StatementCost::is_fused(size_t index) const {
+  const std::vector<Node> &nodes = statement_.nodes;
+  return machine_.fuses && nodes[index].code == MULT_EXPR &&
+         SCALAR_FLOAT_TYPE_P(nodes[index].type) &&
+         std::all_of(nodes.begin(), nodes.end(), [&](const Node &user) {
+           return user.code == PLUS_EXPR || user.code == MINUS_EXPR ||
+                  !std::count(user.operands.begin(), user.operands.end(), static_cast<int>(index));
+         });
+}
+
+StatementCost::Usage StatementCost::usage(const TileShape &shape,
+                                          const std::vector<Treatment> &treatments) const {
+  const std::vector<Node> &nodes = statement_.nodes;
+  Usage usage;
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    const Node &node = nodes[i];
+    const Treatment &own = treatments[i];
+    const bool is_vector = moves(own.lanes) && shape.lanes > 1;
+    const int copies = (moves(own.rows) ? shape.rows : 1) * (moves(own.lanes) ? shape.vectors : 1);
+    if (node.is_access()) {
+      const bool is_whole = !is_vector || own.packed ||
+                            (own.lanes == Motion::Adjacent &&
+                             (node.guard == Node::none || own.held || machine_.masks_accesses));
+      const double pieces = copies * (is_whole ? 1 : shape.lanes);
+      const double cycles = pieces * (node.kind == Kind::Read ? load_cycles : store_cycles);
+      const double shuffles = is_whole ? 0 : pieces * lane_move_cycles;
+      const bool is_first = std::none_of(&nodes[0], &node, [&](const Node &other) {
+        return other.is_access() && other.same_place(node);
+      });
+      if (own.held) {
+        usage.setup += cycles + shuffles;
+        usage.registers += is_first ? copies : 0;
+        continue;
+      }
+      (node.kind == Kind::Read ? usage.loads : usage.stores) += cycles;
+      usage.arithmetic += shuffles;
+      usage.operations += pieces + shuffles / lane_move_cycles;
+      // What all rows share stays in registers from the first row to the last.
+      usage.registers += !moves(own.rows) && shape.rows > 1 ? copies : 0;
+    } else if (node.kind == Kind::Compute && moves(own.inner) && !is_fused(i)) {
+      const bool by_lane = is_vector && !has_vector_form(node, statement_, shape.lanes);
+      const double issue = timing_of(node, is_vector && !by_lane).issue;
+      const double masking = node.guard != Node::none ? 1 : 0;
+      usage.arithmetic += copies * ((by_lane ? shape.lanes * (issue + 1) : issue) + masking);
+      usage.operations += copies * ((by_lane ? shape.lanes * 3 : 1) + 2 * masking);
+    }
+  }
+  const auto computes = [](const Node &node) { return node.kind == Kind::Compute; };
+  const auto operations = std::count_if(nodes.begin(), nodes.end(), computes);
+  usage.registers += operations <= 2 && machine_.fuses ? 0 : operations <= 4 ? 1 : 4;
+  return usage;
+}
+
+/// The longest way from a value that an earlier step wrote to a write.
+double StatementCost::chain_latency(const std::vector<Treatment> &treatments) const {
+  const std::vector<Node> &nodes = statement_.nodes;
+  std::vector<double> ready(nodes.size(), -1);
+  double longest = 0;
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    const Node &node = nodes[i];
+    const bool writes_array = std::any_of(nodes.begin(), nodes.end(), [&](const Node &other) {
+      return other.kind == Kind::Write && other.array == node.array;
+    });
+    if (node.kind == Kind::Read && writes_array && treatments[i].held == is_written(node))
+      ready[i] = treatments[i].held ? 0 : forwarding_latency;
+    for (int operand : node.operands)
+      if (ready[operand] >= 0)
+        ready[i] = std::max(ready[i], ready[operand] + (node.kind != Kind::Compute || is_fused(i)
+                                                            ? 0
+                                                            : timing_of(node, false).latency));
+    if (node.kind == Kind::Write)
+      longest = std::max(longest, ready[i]);
+  }
+  return longest;
+}
+
+/// Cycles an instance waits for the outer caches. An array that one loop alone moves through is
+/// taken to be cached.
+double StatementCost::traffic(const TileShape &shape, const std::vector<Treatment> &treatments,
+                              bool blocked) const {
+  std::set<std::pair<int, LoopSet>> streams;
+  double cycles = 0;
+  for (size_t i = 0; i < treatments.size(); ++i) {
+    const Node &node = statement_.nodes[i];
+    const Treatment &own = treatments[i];
+    const LoopSet loops = nest_.atoms.varies_in(node.polynomial);
+    if (!node.is_access() || own.held || own.packed || popcount_hwi(loops) < 2 ||
+        !streams.emplace(node.array, own.inner == Motion::Far ? loops : ~loops).second)
+      continue;
+    const auto is_close = [](Motion motion) { return moves(motion) && motion < Motion::Far; };
+    const double streaming =
+        static_cast<double>(int_size_in_bytes(node.type)) / streamed_bytes_per_cycle;
+    double each = blocked ? line_miss_cycles / 3 : line_miss_cycles;
+    if (is_close(own.inner))
+      each = streaming;
+    else if (is_close(own.lanes) || is_close(own.rows))
+      each = std::max(streaming, each / (is_close(own.lanes) ? shape.width() : shape.rows));
+    cycles += each / (moves(own.rows) ? 1 : shape.rows) / (moves(own.lanes) ? 1 : shape.width());
+  }
+  return cycles;
+}
+
+double StatementCost::loop_cost(const InnerAxis &axis, bool vectorized, bool blocked) const {
+  TileShape shape{axis.direction};
+  if (vectorized) {
+    shape.across_lanes = axis.direction;
+    shape.lanes = static_cast<int>(std::min<double>(lanes(), axis.trips));
+  }
+  const std::vector<Treatment> treatments = treat(shape);
+  const Usage used = usage(shape, treatments);
+  // The core overlaps the chains of short loops by itself.
+  const double overlap = std::max(1., reorder_window / (used.operations * axis.trips));
+  const double waiting = axis.carries ? chain_latency(treatments) / overlap : 0;
+  return std::max(used.cycles(), waiting) / shape.lanes + (used.setup + 3) / axis.trips +
+         traffic(shape, treatments, blocked);
+}
+
+double StatementCost::original(const InnerAxis &axis) const {
+  const std::vector<Treatment> treatments = treat({axis.direction});
+  bool reassociates = true;
+  for (size_t i = 0; i < treatments.size(); ++i)
+    if (const Node &node = statement_.nodes[i]; node.kind == Kind::Write)
+      reassociates &= treatments[i].held && (INTEGRAL_TYPE_P(node.type) || flag_associative_math);
+  const bool vectorized =
+      machine_.gcc_vectorizes && (!axis.carries || reassociates) && is_contiguous(axis.direction);
+  return loop_cost(axis, vectorized, false);
+}
+
+double StatementCost::plain(const InnerAxis &axis, bool blocked) const {
+  return loop_cost(axis, !axis.carries && is_contiguous(axis.direction), blocked);
+}
+
+std::optional<double> StatementCost::tiled(const TileShape &shape,
+                                           const std::vector<Treatment> &treatments,
+                                           const InnerAxis &axis) const {
+  constexpr double most_operations = 700;
+  const Usage used = usage(shape, treatments);
+  if (used.registers > machine_.registers || used.operations > most_operations)
+    return std::nullopt;
+  // Chains never overlap perfectly, and a load is never quite free.
+  const double waiting = axis.carries ? 1.5 * chain_latency(treatments) : 0;
+  const double step = std::max(used.cycles(), waiting) + 0.2 * used.loads;
+  return (step + (used.setup + tile_setup_cycles) / axis.trips) / (shape.rows * shape.width()) +
+         traffic(shape, treatments, false);
+}
+
+} // namespace ssaopt::poly

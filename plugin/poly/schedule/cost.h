@@ -1,0 +1,65 @@
+// Estimates how many cycles one instance of a statement takes in a given arrangement.
+//
+// The figures are those of a generic wide out-of-order core. They need only tell arrangements
+// apart that differ by a good margin: a chain that waits on itself from several that overlap,
+// vectors from scalars, streaming from striding.
+#pragma once
+
+#include "poly/schedule/machine.h"
+#include "poly/schedule/plan.h"
+
+namespace ssaopt::poly {
+
+/// What the dependences and bounds say about the axis that runs innermost.
+struct InnerAxis {
+  Direction direction;
+  bool carries; ///< An instance depends on an earlier one along it.
+  double trips;
+};
+
+class StatementCost {
+public:
+  StatementCost(const Nest &nest, const Statement &statement, const Machine &machine,
+                const std::map<int, Window> &windows)
+      : nest_(nest), statement_(statement), machine_(machine), windows_(windows) {}
+
+  Motion motion(const Node &access, const Direction &direction) const;
+
+  /// Nothing is packed yet.
+  std::vector<Treatment> treat(const TileShape &shape) const;
+
+  /// How many lanes the statement's widest value allows; 1 if it cannot use vectors.
+  int lanes() const;
+
+  bool fits_in_tile() const;
+
+  /// Whether GCC's vectoriser would make good code of a loop along `direction`.
+  bool is_contiguous(const Direction &direction) const;
+
+  /// As the innermost loop of the source, under the user's options.
+  double original(const InnerAxis &axis) const;
+
+  /// As a plain innermost loop. If `blocked`, lines that are strided over stay cached.
+  double plain(const InnerAxis &axis, bool blocked) const;
+
+  /// Nothing if the tile needs more registers than there are.
+  std::optional<double> tiled(const TileShape &shape, const std::vector<Treatment> &treatments,
+                              const InnerAxis &axis) const;
+
+private:
+  struct Usage;
+  double loop_cost(const InnerAxis &axis, bool vectorized, bool blocked) const;
+  Usage usage(const TileShape &shape, const std::vector<Treatment> &treatments) const;
+  double chain_latency(const std::vector<Treatment> &treatments) const;
+  double traffic(const TileShape &shape, const std::vector<Treatment> &treatments,
+                 bool blocked) const;
+  bool is_written(const Node &access) const;
+  bool is_fused(size_t index) const;
+
+  const Nest &nest_;
+  const Statement &statement_;
+  const Machine &machine_;
+  const std::map<int, Window> &windows_;
+};
+
+} // namespace ssaopt::poly

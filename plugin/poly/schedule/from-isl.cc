@@ -1,0 +1,242 @@
+#include "poly/schedule/from-isl.h"
+
+namespace ssaopt::poly {
+namespace {
+
+std::int64_t factor_of(const isl::val &value) {
+  const std::int64_t factor = integer_of(value);
+  if (std::abs(factor) >= coefficient_limit)
+    refuse(Reason::OverBudget, "its bounds need very large numbers");
+  return factor;
+}
+
+std::int64_t coefficient(const isl::aff &function, isl_dim_type type, unsigned position) {
+  return factor_of(
+      isl::manage(isl_aff_get_coefficient_val(function.get(), type, static_cast<int>(position))));
+}
+
+/// Functions that are not negative exactly on `piece`.
+std::vector<isl::aff> inequalities(const isl::basic_set &piece) {
+  const isl::basic_set plain = isl::manage(isl_basic_set_remove_divs(piece.copy()));
+  const std::unique_ptr<isl_constraint_list, isl_constraint_list *(*)(isl_constraint_list *)> list(
+      isl_basic_set_get_constraint_list(plain.get()), isl_constraint_list_free);
+  if (!list)
+    isl::exception::throw_last_error(piece.ctx());
+  std::vector<isl::aff> functions;
+  for (isl_size i = 0; i < isl_constraint_list_size(list.get()); ++i) {
+    const std::unique_ptr<isl_constraint, isl_constraint *(*)(isl_constraint *)> constraint(
+        isl_constraint_list_get_at(list.get(), i), isl_constraint_free);
+    functions.push_back(isl::manage(isl_constraint_get_aff(constraint.get())));
+    if (isl_constraint_is_equality(constraint.get()))
+      functions.push_back(functions.back().neg());
+  }
+  return functions;
+}
+
+} // namespace
+
+isl::id parameter_of(isl::ctx context, Variable variable) {
+  return isl::id(context, "v" + std::to_string(static_cast<int>(variable)));
+}
+
+Expr FromIsl::parameter(const isl::id &id) const {
+  if (const std::optional<AtomId> atom = Atoms::atom_of(id))
+    return to_expr(Polynomial::of_atom(*atom), nest_.atoms);
+  const auto variable = static_cast<Variable>(std::stoi(id.name().substr(1)));
+  const auto value = values_.find(variable);
+  return value == values_.end() ? Expr(variable) : value->second;
+}
+
+Expr FromIsl::value(const isl::aff &function, const std::vector<Expr> &dimensions) const {
+  Expr sum = integer_of(function.constant_val());
+  const isl::space space = isl::manage(isl_aff_get_space(function.get()));
+  for (isl_size i = 0; i < isl_space_dim(space.get(), isl_dim_param); ++i)
+    if (const std::int64_t factor = coefficient(function, isl_dim_param, i))
+      sum = sum +
+            parameter(isl::manage(isl_space_get_dim_id(space.get(), isl_dim_param, i))) * factor;
+  for (unsigned i = 0; i < dimensions.size(); ++i)
+    sum = sum + dimensions[i] * coefficient(function, isl_dim_in, i);
+  return sum;
+}
+
+FromIsl::Limits FromIsl::limits(const isl::basic_set &piece, unsigned dimension,
+                                const std::vector<Interval> &box) const {
+  Limits limits;
+  for (const isl::aff &function : inequalities(piece)) {
+    std::vector<Expr> worst_corner;
+    for (unsigned i = 0; i < box.size(); ++i)
+      worst_corner.push_back(i == dimension                             ? 0
+                             : coefficient(function, isl_dim_in, i) > 0 ? box[i].first
+                                                                        : box[i].last);
+    const Expr rest = value(function, worst_corner);
+    const std::int64_t factor = coefficient(function, isl_dim_in, dimension);
+    if (factor == 0) {
+      limits.exists = limits.exists && Expr(0) <= rest;
+    } else if (factor > 0) {
+      const Expr first = floor_divide(Expr(factor - 1) - rest, factor);
+      limits.first = limits.first ? max_of(*limits.first, first) : first;
+    } else {
+      const Expr last = floor_divide(rest, -factor);
+      limits.last = limits.last ? min_of(*limits.last, last) : last;
+    }
+  }
+  return limits;
+}
+
+FromIsl::Slice FromIsl::slice(const isl::basic_set &piece, unsigned dimension,
+                              const std::vector<Interval> &box) const {
+  const Limits found = limits(piece, dimension, box);
+  const Interval &outer = box[dimension];
+  return {outer.within({found.first.value_or(outer.first), found.last.value_or(outer.last)}),
+          found.exists};
+}
+
+Interval FromIsl::bounds(const isl::set &values, const std::optional<Interval> &outer) const {
+  std::optional<Interval> hull;
+  const isl::set plain = isl::manage(isl_set_remove_divs(values.copy()));
+  for (const isl::basic_set &piece : pieces_of(plain.gist_params(nest_.context).coalesce())) {
+    const Limits found = limits(piece, 0, {});
+    if (!found.first || !found.last)
+      refuse(Reason::NotAffine, "one of its loops or subscripts has no bound");
+    hull = hull ? Interval{min_of(hull->first, *found.first), max_of(hull->last, *found.last)}
+                : Interval{*found.first, *found.last};
+  }
+  return !hull ? Interval{0, -1} : outer ? hull->within(*outer) : *hull;
+}
+
+/// Converts one isl syntax tree.
+class FromIsl::Tree {
+public:
+  explicit Tree(const FromIsl &from) : from_(from) {}
+
+  Expr convert(const isl::ast_expr &expression) const {
+    if (expression.isa<isl::ast_expr_int>())
+      return integer_of(expression.as<isl::ast_expr_int>().val());
+    if (expression.isa<isl::ast_expr_id>()) {
+      const isl::id id = expression.as<isl::ast_expr_id>().id();
+      const auto counter = counters_.find(id.name());
+      return counter == counters_.end() ? from_.parameter(id) : counter->second;
+    }
+    return operation(isl_ast_expr_op_get_type(expression.get()), arguments(expression, 0));
+  }
+
+  void convert(const isl::ast_node &node, Code &code, Variables &variables,
+               const std::function<bool(const std::string &, const Code &)> &is_vector_loop) {
+    const auto nested = [&](const isl::ast_node &child) {
+      Code body;
+      convert(child, body, variables, is_vector_loop);
+      return body;
+    };
+    if (node.isa<isl::ast_node_block>()) {
+      const isl::ast_node_list children = node.as<isl::ast_node_block>().children();
+      for (unsigned i = 0; i < children.size(); ++i)
+        append(code, nested(children.at(static_cast<int>(i))));
+    } else if (node.isa<isl::ast_node_if>()) {
+      const auto branch = node.as<isl::ast_node_if>();
+      code.emplace_back(If{convert(branch.cond()), nested(branch.then_node()),
+                           branch.has_else_node() ? nested(branch.else_node()) : Code()});
+    } else if (node.isa<isl::ast_node_user>()) {
+      const isl::ast_expr call = node.as<isl::ast_node_user>().expr();
+      const isl::id name = call.as<isl::ast_expr_op>().arg(0).as<isl::ast_expr_id>().id();
+      code.emplace_back(Run{statement_index(name), arguments(call, 1)});
+    } else {
+      const auto loop = node.as<isl::ast_node_for>();
+      const std::string name = loop.iterator().as<isl::ast_expr_id>().id().name();
+      const Variable counter = variables.add("c");
+      const Expr first = convert(loop.init());
+      counters_[name] = counter;
+      const isl::ast_expr test = loop.cond();
+      const Expr last = arguments(test, 1)[0] -
+                        (isl_ast_expr_op_get_type(test.get()) == isl_ast_expr_op_lt ? 1 : 0);
+      Code body = nested(loop.body());
+      const bool vectorize = is_vector_loop(name, body);
+      code.emplace_back(
+          Loop{counter, {first, last}, convert(loop.inc()).value, std::move(body), vectorize});
+    }
+  }
+
+private:
+  std::vector<Expr> arguments(const isl::ast_expr &expression, unsigned first) const {
+    const auto operation = expression.as<isl::ast_expr_op>();
+    std::vector<Expr> values;
+    for (unsigned i = first; i < operation.n_arg(); ++i)
+      values.push_back(convert(operation.arg(static_cast<int>(i))));
+    return values;
+  }
+
+  static Expr operation(isl_ast_expr_op_type type, const std::vector<Expr> &values) {
+    const Expr &a = values[0];
+    const Expr &b = values[values.size() > 1 ? 1 : 0];
+    switch (type) {
+    case isl_ast_expr_op_and:
+    case isl_ast_expr_op_and_then:
+      return a && b;
+    case isl_ast_expr_op_or:
+    case isl_ast_expr_op_or_else:
+      return a || b;
+    case isl_ast_expr_op_max:
+      return std::accumulate(values.begin(), values.end(), a, max_of);
+    case isl_ast_expr_op_min:
+      return std::accumulate(values.begin(), values.end(), a, min_of);
+    case isl_ast_expr_op_minus:
+      return a * -1;
+    case isl_ast_expr_op_add:
+      return a + b;
+    case isl_ast_expr_op_sub:
+      return a - b;
+    case isl_ast_expr_op_mul:
+      if (std::abs(a.op == Expr::Op::Constant ? a.value : b.value) >= coefficient_limit)
+        refuse(Reason::OverBudget, "its bounds need very large numbers");
+      return a * b;
+    case isl_ast_expr_op_div:
+    case isl_ast_expr_op_fdiv_q:
+    case isl_ast_expr_op_pdiv_q:
+      return floor_divide(a, b.value);
+    case isl_ast_expr_op_pdiv_r:
+    case isl_ast_expr_op_zdiv_r:
+      return a - floor_divide(a, b.value) * b;
+    case isl_ast_expr_op_cond:
+    case isl_ast_expr_op_select:
+      return select(a, b, values[2]);
+    case isl_ast_expr_op_eq:
+      return equal(a, b);
+    case isl_ast_expr_op_le:
+      return a <= b;
+    case isl_ast_expr_op_lt:
+      return a + 1 <= b;
+    case isl_ast_expr_op_ge:
+      return b <= a;
+    case isl_ast_expr_op_gt:
+      return b + 1 <= a;
+    default:
+      gcc_unreachable();
+    }
+  }
+
+  const FromIsl &from_;
+  std::map<std::string, Expr> counters_;
+};
+
+Expr FromIsl::condition(const isl::set &set, const isl::set &known) const {
+  const isl::set news = set.gist(known).coalesce();
+  const isl::set all = isl::set::universe(news.space());
+  return Tree(*this).convert(isl::manage(
+      isl_ast_build_expr_from_set(isl::ast_build::from_context(all).get(), news.copy())));
+}
+
+Code FromIsl::loops(const isl::union_map &schedule, Variables &variables, unsigned vector_dimension,
+                    const std::function<bool(size_t)> &can_vectorize) const {
+  const auto is_vector_loop = [&](const std::string &iterator, const Code &body) {
+    return iterator == "c" + std::to_string(vector_dimension) &&
+           std::all_of(body.begin(), body.end(), [&](const Step &step) {
+             const auto *run = std::get_if<Run>(&step.action);
+             return run && can_vectorize(run->statement);
+           });
+  };
+  Code code;
+  Tree(*this).convert(isl::ast_build::from_context(nest_.context).node_from_schedule_map(schedule),
+                      code, variables, is_vector_loop);
+  return code;
+}
+
+} // namespace ssaopt::poly

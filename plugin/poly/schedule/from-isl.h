@@ -1,0 +1,58 @@
+// Turns isl's sets and schedules into expressions and loops.
+#pragma once
+
+#include "poly/schedule/plan.h"
+
+namespace ssaopt::poly {
+
+/// The isl parameter that stands for a variable of the plan.
+isl::id parameter_of(isl::ctx context, Variable variable);
+
+class FromIsl {
+public:
+  /// `values` replaces some variables by expressions.
+  FromIsl(const Nest &nest, std::map<Variable, Expr> values = {})
+      : nest_(nest), values_(std::move(values)) {}
+
+  /// Where the parameters are in `set`, given that they are in `known`.
+  Expr condition(const isl::set &set, const isl::set &known) const;
+
+  /// `function` without divisions, at the point `dimensions`.
+  Expr value(const isl::aff &function, const std::vector<Expr> &dimensions) const;
+
+  /// An interval that holds a one-dimensional set, or its part in `outer`.
+  Interval bounds(const isl::set &values,
+                  const std::optional<Interval> &outer = std::nullopt) const;
+
+  struct Slice {
+    Interval range;
+    Expr exists;
+  };
+
+  /// The values of one dimension for which all of `box`, in the other dimensions, lies in `piece`.
+  /// If `piece` has divisions, they are dropped first. `box` also bounds the result.
+  Slice slice(const isl::basic_set &piece, unsigned dimension,
+              const std::vector<Interval> &box) const;
+
+  /// Loops that run the instances in the order of `schedule`. A loop over `vector_dimension` is
+  /// marked for the vectoriser if `can_vectorize` accepts each statement in it.
+  Code loops(const isl::union_map &schedule, Variables &variables, unsigned vector_dimension,
+             const std::function<bool(size_t)> &can_vectorize) const;
+
+private:
+  class Tree;
+  struct Limits {
+    std::optional<Expr> first;
+    std::optional<Expr> last;
+    Expr exists = 1;
+  };
+
+  Expr parameter(const isl::id &id) const;
+  Limits limits(const isl::basic_set &piece, unsigned dimension,
+                const std::vector<Interval> &box) const;
+
+  const Nest &nest_;
+  std::map<Variable, Expr> values_;
+};
+
+} // namespace ssaopt::poly

@@ -1,0 +1,77 @@
+#include "poly/schedule/group.h"
+
+namespace ssaopt::poly {
+
+bool Planning::is_heavy(size_t statement) const {
+  return weights[statement] * 4 >= *std::max_element(weights.begin(), weights.end());
+}
+
+double Planning::trips(LoopId loop) const {
+  constexpr std::int64_t guess = 500;
+  return static_cast<double>(
+      std::clamp<std::int64_t>(nest.trips[loop].value_or(guess), 1, 100 * guess));
+}
+
+double Planning::trips(const Direction &direction) const {
+  double shortest = trips(direction.begin()->first);
+  for (const auto &step : direction)
+    shortest = std::min(shortest, trips(step.first));
+  return shortest;
+}
+
+Group Group::only(const std::vector<size_t> &statements) const {
+  Group part{{}, {}, fixed, strips, windows};
+  for (size_t statement : statements)
+    part.domains.emplace(statement, domains.at(statement));
+  for (const Dependence &dependence : dependences)
+    if (part.domains.count(dependence.from) && part.domains.count(dependence.to))
+      part.dependences.push_back(dependence);
+  return part;
+}
+
+std::vector<std::vector<size_t>> components(const std::vector<size_t> &statements,
+                                            const std::vector<std::pair<size_t, size_t>> &edges) {
+  std::map<size_t, std::set<size_t>> reaches;
+  for (size_t statement : statements)
+    reaches[statement] = {statement};
+  for (const auto &[from, to] : edges)
+    reaches[from].insert(to);
+  for (size_t via : statements)
+    for (size_t from : statements)
+      if (from != via && reaches[from].count(via))
+        reaches[from].insert(reaches[via].begin(), reaches[via].end());
+
+  std::vector<std::vector<size_t>> ordered;
+  for (std::vector<size_t> left = statements; !left.empty();) {
+    const size_t first = *std::find_if(left.begin(), left.end(), [&](size_t candidate) {
+      return std::all_of(left.begin(), left.end(), [&](size_t other) {
+        return !reaches[other].count(candidate) || reaches[candidate].count(other);
+      });
+    });
+    const auto component = std::stable_partition(
+        left.begin(), left.end(), [&](size_t other) { return !reaches[other].count(first); });
+    ordered.emplace_back(component, left.end());
+    left.erase(component, left.end());
+  }
+  return ordered;
+}
+
+void Outcome::note(const std::string &text) {
+  if (!std::count(notes.begin(), notes.end(), text))
+    notes.push_back(text);
+}
+
+void Outcome::then(const Outcome &next) {
+  append(code, next.code);
+  cycles += next.cycles;
+  for (const auto &[loop, wish] : next.wishes)
+    wishes[loop] = {std::max(wishes[loop].multiple, wish.multiple),
+                    std::max(wishes[loop].size, wish.size)};
+  windows.insert(next.windows.begin(), next.windows.end());
+  panel_bytes = std::max(panel_bytes, next.panel_bytes);
+  for (const std::string &text : next.notes)
+    note(text);
+  least_lengths.insert(next.least_lengths.begin(), next.least_lengths.end());
+}
+
+} // namespace ssaopt::poly

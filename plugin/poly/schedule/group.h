@@ -1,0 +1,68 @@
+// Statements that are planned together, inside the loops that have been chosen around them.
+#pragma once
+
+#include "poly/schedule/cost.h"
+#include "poly/schedule/from-isl.h"
+
+namespace ssaopt::poly {
+
+/// What stays the same while one nest is planned.
+struct Planning {
+  const Nest &nest;
+  Variables &variables;
+  bool force;
+  std::int64_t panel_budget;
+  Machine machine{};
+  std::vector<double> weights{}; ///< By statement: how many instances it is guessed to have.
+
+  /// Whether the statement is among those that the nest's time goes to.
+  bool is_heavy(size_t statement) const;
+
+  double trips(LoopId loop) const;
+  double trips(const Direction &direction) const;
+};
+
+struct Group {
+  /// By statement: the instances that are left. Enclosing loops appear as parameters.
+  std::map<size_t, isl::set> domains;
+
+  /// Among those instances, or a few more: strips are not taken into account.
+  std::vector<Dependence> dependences;
+
+  std::map<LoopId, Variable> fixed{};  ///< Loops that run one iteration at a time, around it.
+  std::map<LoopId, Variable> strips{}; ///< Loops that run in strips around it, and their origins.
+  std::map<int, Window> windows{};     ///< The scalars whose storage is settled; sizes come later.
+
+  Group only(const std::vector<size_t> &statements) const;
+};
+
+/// The strongly connected components of `statements` under `edges`, in an order that respects
+/// them and is otherwise the original one.
+std::vector<std::vector<size_t>> components(const std::vector<size_t> &statements,
+                                            const std::vector<std::pair<size_t, size_t>> &edges);
+
+/// The strip size that code would like for a loop, if that loop is cut into strips around it.
+struct Wish {
+  std::int64_t multiple = 1;
+  std::int64_t size = 1;
+};
+
+/// A way to run a group.
+struct Outcome {
+  Code code;
+  double cycles = 0;
+  std::map<LoopId, Wish> wishes{};
+  std::map<int, Window> windows{};
+  std::int64_t panel_bytes = 0;
+  std::vector<std::string> notes{};
+
+  /// For each statement that gains, the lengths of its loops below which it no longer would.
+  std::map<size_t, std::map<LoopId, std::int64_t>> least_lengths{};
+
+  void note(const std::string &text);
+
+  /// Appends what runs next.
+  void then(const Outcome &next);
+};
+
+} // namespace ssaopt::poly

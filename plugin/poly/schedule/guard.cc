@@ -1,0 +1,277 @@
+#include "poly/schedule/guard.h"
+
+#include "support/source-text.h"
+
+namespace ssaopt::poly {
+namespace {
+
+void collect_inputs(const Expr &value, std::set<AtomId> &inputs) {
+  if (value.op == Expr::Op::Input)
+    inputs.insert(static_cast<AtomId>(value.value));
+  for (const Expr &operand : value.operands)
+    collect_inputs(operand, inputs);
+}
+
+class GuardWriter {
+public:
+  GuardWriter(Plan &plan, const Nest &nest)
+      : plan_(plan), nest_(nest), from_(nest), known_(isl::set::universe(nest.context.space())) {}
+
+  void write(Expr is_large) {
+    for (size_t next = 0; next <= nest_.hoisted.size(); ++next) {
+      if (!needs_hoisted(is_large, next))
+        require(std::exchange(is_large, 1), "it is too small to gain", true);
+      if (next == nest_.hoisted.size())
+        break;
+      if (const std::optional<isl::set> &safe = nest_.hoisted[next].safe)
+        require_parameters(*safe);
+      plan_.guard.emplace_back(Hoist{nest_.hoisted[next].source});
+    }
+    require_parameters(nest_.context);
+    for (const Statement &statement : nest_.statements)
+      limit_parameters(statement.domain);
+    for (const RangeCheck &check : nest_.range_checks) {
+      const Interval sum = extent(check.sum);
+      require((check.least ? *check.least <= sum.first : 1) &&
+                  (check.most ? sum.last <= *check.most : 1),
+              "its subscripts wrap around");
+    }
+    keep_arrays_apart();
+  }
+
+private:
+  /// The bytes that an array covers, and for rows, where each row's lie from its pointer.
+  struct Span {
+    const Array *array;
+    Interval bytes;
+    Interval in_row{};
+    Interval rows{};
+  };
+
+  /// Whether `value` needs one of the hoisted statements from `first` on.
+  bool needs_hoisted(const Expr &value, size_t first) const {
+    std::set<AtomId> inputs;
+    collect_inputs(value, inputs);
+    return first < nest_.hoisted.size() &&
+           std::any_of(inputs.begin(), inputs.end(), [&](AtomId id) {
+             tree input = nest_.atoms[id].value;
+             return COMPARISON_CLASS_P(input) ||
+                    std::any_of(nest_.hoisted.begin() + static_cast<std::ptrdiff_t>(first),
+                                nest_.hoisted.end(), [&](const Hoisted &hoisted) {
+                                  return gimple_get_lhs(hoisted.source) == input;
+                                });
+           });
+  }
+
+  void require(const Expr &condition, const std::string &if_never, bool is_size_test = false) {
+    if (condition.is(0))
+      refuse(is_size_test ? Reason::Unprofitable : Reason::Dependence, if_never);
+    if (!condition.is(1))
+      plan_.guard.emplace_back(Require{condition, is_size_test});
+  }
+
+  Expr named(const std::string &name, const Expr &value) {
+    if (value.operands.empty())
+      return value;
+    const Variable variable = plan_.variables.add(name);
+    plan_.guard.emplace_back(Assign{variable, checked(value)});
+    return variable;
+  }
+
+  void limit_parameters(const isl::set &set) {
+    for (const isl::id &parameter : parameters_of(set)) {
+      const AtomId id = *Atoms::atom_of(parameter);
+      const Atom &atom = nest_.atoms[id];
+      const bool is_narrow =
+          atom.kind == Atom::Kind::Input && TYPE_PRECISION(TREE_TYPE(atom.value)) <= 32;
+      if (is_narrow || !limited_.insert(id).second)
+        continue;
+      const Expr value = named("size", to_expr(Polynomial::of_atom(id), nest_.atoms));
+      require(Expr(-parameter_limit) <= value && value <= parameter_limit, "it is too large");
+    }
+  }
+
+  void require_parameters(const isl::set &set) {
+    limit_parameters(set);
+    require(from_.condition(set, known_), "its loops never run");
+    known_ = known_.intersect(set);
+  }
+
+  struct Axis {
+    Expr stride;
+    Interval range;
+  };
+
+  std::vector<Axis> axes_of(const Layout &layout) {
+    std::vector<Axis> axes;
+    for (const Level &level : layout.levels) {
+      limit_parameters(level.range);
+      axes.push_back(
+          {named("stride", to_expr(level.stride, nest_.atoms)), from_.bounds(level.range)});
+      require(Expr(0) <= axes.back().stride, "a stride is negative");
+    }
+    return axes;
+  }
+
+  /// From the first byte to the last.
+  Interval extent(const Layout &layout, const Expr &base = 0) {
+    const std::vector<Axis> axes = axes_of(layout);
+    Expr first = base + to_expr(layout.offset, nest_.atoms);
+    Expr last = first + axes[0].stride - 1;
+    for (const Axis &axis : axes) {
+      first = first + axis.stride * axis.range.first;
+      last = last + axis.stride * axis.range.last;
+    }
+    first = named("first", first);
+    return {first, named("last", last)};
+  }
+
+  /// Each stride must exceed what all smaller strides span, whatever their order turns out to be.
+  void require_distinct_cells(const Array &array) {
+    const std::vector<Axis> axes = axes_of(array.layout);
+    for (size_t level = 1; level < axes.size(); ++level) {
+      const Expr &stride = axes[level].stride;
+      Expr spanned = axes[0].stride * axes[0].range.length();
+      for (size_t other = 1; other < axes.size(); ++other)
+        if (other != level)
+          spanned = spanned + select(axes[other].stride <= stride,
+                                     axes[other].stride * (axes[other].range.length() - 1), 0);
+      require(checked(spanned) <= stride || axes[level].range.length() <= 1,
+              "the rows of " + quoted(array.name) + " overlap");
+    }
+  }
+
+  static Expr row_pointer(const Array &array, const Expr &row) {
+    const RowTable &table = *array.table;
+    return {Expr::Op::Row, {row * table.stride + *table.offset.as_constant()}, table.example};
+  }
+
+  /// `span` for one row; a flat array is its only row.
+  static Interval row_of(const Span &span, const Expr &row) {
+    if (!span.array->table)
+      return span.bytes;
+    const Expr pointer = row_pointer(*span.array, row);
+    return {pointer + span.in_row.first, pointer + span.in_row.last};
+  }
+
+  static Expr are_apart(const Interval &a, const Interval &b) {
+    return a.last + 1 <= b.first || b.last + 1 <= a.first;
+  }
+
+  Span span_of(const Array &array) {
+    if (!array.table)
+      return {&array, extent(array.layout, to_expr(Polynomial::of_atom(array.base), nest_.atoms))};
+    limit_parameters(array.table->rows);
+    const Variable lowest = plan_.variables.add("lowest");
+    const Variable highest = plan_.variables.add("highest");
+    const Variable row = plan_.variables.add("row");
+    const Span span{
+        &array, {lowest, highest}, extent(array.layout), from_.bounds(array.table->rows)};
+    const Interval bytes = row_of(span, row);
+    append(plan_.guard, {Assign{lowest, INT64_MAX / 2}, Assign{highest, 0},
+                         Loop{row,
+                              span.rows,
+                              1,
+                              {Assign{lowest, min_of(lowest, bytes.first)},
+                               Assign{highest, max_of(highest, bytes.last)}}}});
+    return span;
+  }
+
+  /// Compares every row of `a` with every row of `b`, unless `obvious` holds. That is cheap only
+  /// beside a nest of three loops; for any other, `obvious` must hold.
+  void require_rows_apart(const Span &a, const Span &b, const Expr &obvious,
+                          const std::string &if_never) {
+    const auto is_deep = [](const Outline::Loop &loop) { return loop.depth >= 2; };
+    if ((!a.array->table && !b.array->table) ||
+        (a.array->table && b.array->table &&
+         std::none_of(nest_.outline.loops.begin(), nest_.outline.loops.end(), is_deep)))
+      return require(obvious, if_never);
+    const Variable clashes = plan_.variables.add("clashes");
+    const Variable one = plan_.variables.add("row");
+    const Variable other = plan_.variables.add("row");
+    const Interval others = a.array == b.array ? Interval{Expr(one) + 1, b.rows.last} : b.rows;
+    const Code count{
+        Assign{clashes, Expr(clashes) + select(are_apart(row_of(a, one), row_of(b, other)), 0, 1)}};
+    append(plan_.guard, {Assign{clashes, 0},
+                         If{obvious, {}, {Loop{one, a.rows, 1, {Loop{other, others, 1, count}}}}}});
+    require(equal(clashes, 0), if_never);
+  }
+
+  /// Whether the rows follow each other in memory without overlap.
+  Expr rows_ascend(const Span &span) {
+    const Variable descents = plan_.variables.add("descents");
+    const Variable row = plan_.variables.add("row");
+    const Expr follows = row_of(span, row).last + 1 <= row_of(span, Expr(row) + 1).first;
+    append(plan_.guard,
+           {Assign{descents, 0}, Loop{row,
+                                      {span.rows.first, span.rows.last - 1},
+                                      1,
+                                      {Assign{descents, Expr(descents) + select(follows, 0, 1)}}}});
+    return equal(descents, 0);
+  }
+
+  void keep_arrays_apart() {
+    std::map<const Array *, Span> spans;
+    const auto span = [&](const Array &array) -> const Span & {
+      if (!spans.count(&array))
+        spans.emplace(&array, span_of(array));
+      return spans.at(&array);
+    };
+    std::vector<const Array *> arrays;
+    for (const Array &array : nest_.arrays)
+      if (!array.layout.levels.empty())
+        arrays.push_back(&array);
+    for (auto one = arrays.begin(); one != arrays.end(); ++one) {
+      const Array &a = **one;
+      if (a.written)
+        require_distinct_cells(a);
+      if (a.written && a.table)
+        require_rows_apart(span(a), span(a), rows_ascend(span(a)), "its rows overlap");
+      for (auto other = arrays.begin(); other != one; ++other)
+        if (const Array &b = **other;
+            (a.written || b.written) && may_share_object(a.storage, b.storage)) {
+          const Span &first = span(a);
+          const Span &second = span(b);
+          require_rows_apart(first, second, are_apart(first.bytes, second.bytes),
+                             quoted(a.name) + " and " + quoted(b.name) + " overlap");
+        }
+    }
+  }
+
+  Plan &plan_;
+  const Nest &nest_;
+  FromIsl from_;
+  isl::set known_;
+  std::set<AtomId> limited_;
+};
+
+} // namespace
+
+Expr size_test(const Planning &planning, const Outcome &outcome) {
+  constexpr std::int64_t least_instances = 2000;
+  const Nest &nest = planning.nest;
+  Expr any = 0;
+  for (const auto &[index, least] : outcome.least_lengths) {
+    if (!planning.is_heavy(index))
+      continue;
+    const Statement &statement = nest.statements[index];
+    Expr instances = 1;
+    Expr is_large = 1;
+    for (unsigned depth = 0; depth < statement.domain.tuple_dim(); ++depth) {
+      const isl::map counter = tuple_of(statement.domain, {dimension_on(statement.domain, depth)});
+      const Expr length = FromIsl(nest).bounds(counter.range()).length();
+      const LoopId loop = nest.outline.at_dimension(statement.loop, depth);
+      if (least.count(loop) && !nest.trips[loop])
+        is_large = is_large && Expr(least.at(loop)) <= length;
+      instances = instances * length;
+    }
+    any = any || (is_large && Expr(least_instances) <= instances);
+  }
+  return any;
+}
+
+void write_guard(Plan &plan, const Nest &nest, const Expr &is_large) {
+  GuardWriter(plan, nest).write(is_large);
+}
+
+} // namespace ssaopt::poly

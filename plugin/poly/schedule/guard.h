@@ -1,0 +1,16 @@
+// The run-time tests that decide between the planned loops and the original ones, cheapest first:
+// sizes, then the model's assumptions, then that arrays are what their subscripts suggest and do
+// not overlap.
+#pragma once
+
+#include "poly/schedule/group.h"
+
+namespace ssaopt::poly {
+
+/// Whether the nest is large enough to gain from `outcome`.
+Expr size_test(const Planning &planning, const Outcome &outcome);
+
+/// Refuses a nest whose guard could never pass.
+void write_guard(Plan &plan, const Nest &nest, const Expr &is_large);
+
+} // namespace ssaopt::poly

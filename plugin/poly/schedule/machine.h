@@ -1,0 +1,33 @@
+// What the cost model knows of the target, for the current function's options.
+#pragma once
+
+#include "poly/model/nest.h"
+
+namespace ssaopt::poly {
+
+struct Machine {
+  Machine();
+
+  /// How many values of `type` a vector holds; 1 if there are no such vectors.
+  static int lanes_for(tree type);
+
+  int registers;       ///< For vectors and floating point.
+  bool fuses;          ///< A product and a sum may become one operation.
+  bool masks_accesses; ///< Vector loads and stores can leave lanes out.
+  bool gcc_vectorizes; ///< GCC's own vectoriser takes loops that need run-time checks.
+  std::int64_t line_bytes;
+  std::int64_t l1_bytes;
+  std::int64_t l2_bytes;
+};
+
+/// Whether values of `type` can be the elements of a vector.
+bool fits_in_lane(tree type);
+
+/// Whether a node can be computed on whole vectors, rather than lane by lane.
+bool has_vector_form(const Node &node, const Statement &statement, int lanes);
+
+bool can_mask_accesses(tree vector_type);
+
+bool is_square_root(const Node &node);
+
+} // namespace ssaopt::poly

@@ -1,0 +1,146 @@
+// The code that replaces a nest, complete but not yet GIMPLE. Making a plan may be refused;
+// carrying one out cannot.
+#pragma once
+
+#include "poly/model/nest.h"
+#include "poly/schedule/expr.h"
+
+namespace ssaopt::poly {
+
+struct Step;
+using Code = std::vector<Step>;
+
+struct Assign {
+  Variable variable;
+  Expr value;
+};
+
+struct Loop {
+  Variable counter;
+  Interval range;
+  std::int64_t step;
+  Code body;
+  bool vectorize = false; ///< Its iterations are independent, and its accesses contiguous.
+};
+
+struct If {
+  Expr condition;
+  Code then;
+  Code otherwise{};
+  bool is_rare = false;
+};
+
+/// One instance of a statement.
+struct Run {
+  size_t statement;
+  Counters counters;
+};
+
+/// How far each counter moves for one step along some axis of a tile.
+using Direction = std::map<LoopId, std::int64_t>;
+
+/// A register tile runs `rows` x (`vectors` x `lanes`) instances of a statement side by side, and
+/// steps them all along an inner axis.
+struct TileShape {
+  Direction inner;
+  Direction across_rows{};
+  Direction across_lanes{};
+  int rows = 1;
+  int vectors = 1;
+  int lanes = 1;
+
+  int width() const { return vectors * lanes; }
+};
+
+/// How a node's value, or an access's address, changes along an axis.
+enum class Motion : std::uint8_t {
+  None,
+  Adjacent, ///< To the next element.
+  Near,     ///< By less than a cache line.
+  Far,
+};
+
+/// What a tile does with one node.
+struct Treatment {
+  Motion inner = Motion::None;
+  Motion rows = Motion::None;
+  Motion lanes = Motion::None;
+  bool held = false;   ///< An access whose cells stay in registers for the whole tile.
+  bool packed = false; ///< A read through the panel, a contiguous copy that tiles share.
+};
+
+struct Tile {
+  size_t statement;
+  TileShape shape;
+  std::vector<Treatment> treatments;
+  Variable counter; ///< Along the inner axis.
+  Interval range;
+  Counters origin; ///< Of the first row and lane, in terms of `counter`.
+
+  /// Rows and lanes past these repeat the last one. Constant unless every write is held.
+  Expr last_row;
+  Expr last_lane;
+
+  Expr panel_origin{}; ///< The value of `counter` that the panel starts at.
+  Expr pack_from{};    ///< The first value in `range` that the panel lacks.
+};
+
+/// In a guard: the original loops run unless `condition` holds.
+struct Require {
+  Expr condition;
+  bool is_size_test = false;
+};
+
+/// In a guard: runs a statement of the nest whose value is fixed.
+struct Hoist {
+  gimple *source;
+};
+
+struct Step {
+  template <class Action>
+  Step(Action what) : action(std::move(what)) {}
+
+  std::variant<Assign, Loop, If, Run, Tile, Require, Hoist> action;
+};
+
+inline void append(Code &code, const Code &more) {
+  code.insert(code.end(), more.begin(), more.end());
+}
+
+/// Calls `visit` on each step, outer ones first.
+void for_each_step(const Code &code, const std::function<void(const Step &)> &visit);
+
+/// The cells of an expanded scalar that are live at once: one axis for each loop that runs in
+/// strips around its uses. With no axis it is a register.
+struct WindowAxis {
+  LoopId loop;
+  Variable origin;
+  std::int64_t size;
+};
+using Window = std::vector<WindowAxis>;
+
+class Variables {
+public:
+  Variable add(std::string name) {
+    names_.push_back(std::move(name));
+    return static_cast<Variable>(names_.size() - 1);
+  }
+  const std::string &name(Variable variable) const { return names_[static_cast<size_t>(variable)]; }
+
+private:
+  std::vector<std::string> names_;
+};
+
+struct Plan {
+  Variables variables;
+  Code guard;
+  Code body;
+  std::map<int, Window> windows; ///< By scalar.
+  std::int64_t panel_bytes = 0;
+  std::vector<std::string> notes; ///< What was done, for the remark.
+};
+
+/// The guard and the body as readable C.
+std::string to_text(const Plan &plan, const Nest &nest);
+
+} // namespace ssaopt::poly

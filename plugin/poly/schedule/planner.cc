@@ -1,0 +1,353 @@
+#include "poly/schedule/planner.h"
+
+#include "poly/schedule/boxes.h"
+#include "poly/schedule/guard.h"
+#include "poly/schedule/split.h"
+#include "support/remark.h"
+#include "support/source-text.h"
+
+namespace ssaopt::poly {
+namespace {
+
+/// The fast path's stack, less room for spills, is shared by the windows and the panel.
+constexpr std::int64_t window_budget = 30 << 10;
+constexpr std::int64_t panel_budget = 30 << 10;
+
+constexpr double least_gain = 1.25;
+
+class Planner {
+public:
+  explicit Planner(Planning &planning)
+      : planning_(planning), nest_(planning.nest), outline_(nest_.outline) {
+    for (size_t index = 0; index < nest_.statements.size(); ++index) {
+      planning.weights.push_back(weigh(nest_.statements[index]));
+      for (const Node &node : nest_.statements[index].nodes)
+        if (node.is_access() && nest_.arrays[node.array].is_scalar)
+          users_[node.array].insert(index);
+    }
+    for (const auto &entry : users_)
+      if (nest_.arrays[entry.first].home != outside)
+        window_cell_bytes_ += int_size_in_bytes(nest_.arrays[entry.first].type);
+  }
+
+  Outcome plan(Group group) {
+    std::vector<size_t> statements;
+    for (const auto &entry : group.domains)
+      statements.push_back(entry.first);
+    Outcome outcome;
+    std::vector<std::pair<size_t, size_t>> edges;
+    for (const Dependence &dependence : group.dependences)
+      edges.emplace_back(dependence.from, dependence.to);
+    for (int scalar : settle_scalars(group, outcome))
+      for (size_t user : users_.at(scalar))
+        edges.insert(edges.end(),
+                     {{user, *users_.at(scalar).begin()}, {*users_.at(scalar).begin(), user}});
+
+    const std::vector<std::vector<size_t>> parts = components(statements, edges);
+    if (const std::optional<LoopId> loop = loop_worth_sharing(group, parts)) {
+      outcome.then(in_strips(group, *loop));
+      return outcome;
+    }
+    if (parts.size() > 1 && !common_loops(group).empty())
+      outcome.note("distributed");
+    for (const std::vector<size_t> &part : parts)
+      outcome.then(plan_part(group.only(part)));
+    return outcome;
+  }
+
+  double original_cycles(const std::vector<Dependence> &dependences) const {
+    double cycles = 0;
+    for (size_t index = 0; index < nest_.statements.size(); ++index) {
+      const Statement &statement = nest_.statements[index];
+      InnerAxis axis{{}, false, 1};
+      if (statement.loop != outside && !outline_.loops[statement.loop].source->inner)
+        axis = {{{statement.loop, 1}},
+                innermost_carries(dependences, statement.loop),
+                planning_.trips(statement.loop)};
+      cycles += planning_.weights[index] *
+                StatementCost(nest_, statement, planning_.machine, {}).original(axis);
+    }
+    return cycles;
+  }
+
+private:
+  double weigh(const Statement &statement) const {
+    double weight = 1;
+    for (unsigned depth = 0; depth < statement.domain.tuple_dim(); ++depth) {
+      const isl::set outer = first_dimensions(statement.domain, depth + 1);
+      isl::map same_outer = isl::manage(isl_map_from_domain_and_range(outer.copy(), outer.copy()));
+      for (unsigned before = 0; before < depth; ++before)
+        same_outer = where_equal(same_outer, before);
+      if (!where_less(same_outer, depth).is_empty())
+        weight *= planning_.trips(outline_.at_dimension(statement.loop, depth));
+    }
+    return weight;
+  }
+
+  bool innermost_carries(const std::vector<Dependence> &dependences, LoopId loop) const {
+    return std::any_of(dependences.begin(), dependences.end(), [&](const Dependence &dependence) {
+      if (nest_.statements[dependence.from].loop != loop ||
+          nest_.statements[dependence.to].loop != loop)
+        return false;
+      isl::map pairs = dependence.pairs;
+      for (unsigned depth = 0; depth < outline_.loops[loop].depth; ++depth)
+        pairs = where_equal(pairs, depth);
+      return !where_less(pairs, outline_.loops[loop].depth).is_empty();
+    });
+  }
+
+  /// Records the windows of the scalars whose loops all run around the group; returns the others.
+  std::vector<int> settle_scalars(Group &group, Outcome &outcome) const {
+    std::vector<int> unsettled;
+    for (const auto &[scalar, users] : users_) {
+      if (group.windows.count(scalar) || !group.domains.count(*users.begin()))
+        continue;
+      Window window;
+      bool is_settled = true;
+      for (LoopId loop = nest_.arrays[scalar].home; loop != outside;
+           loop = outline_.loops[loop].parent)
+        if (!group.fixed.count(loop) && (is_settled &= group.strips.count(loop) != 0))
+          window.insert(window.begin(), {loop, group.strips.at(loop), 0});
+      if (!is_settled) {
+        unsettled.push_back(scalar);
+        continue;
+      }
+      group.windows[scalar] = outcome.windows[scalar] = window;
+      std::vector<std::string> loops;
+      for (const WindowAxis &axis : window)
+        loops.push_back(quoted(outline_.loops[axis.loop].name));
+      if (!window.empty())
+        outcome.note("expanded " + quoted(nest_.arrays[scalar].name) + " along " +
+                     join(loops, " and "));
+    }
+    return unsettled;
+  }
+
+  /// The loops that enclose all of the group and are not fixed, outermost first.
+  std::vector<LoopId> common_loops(const Group &group) const {
+    std::vector<LoopId> loops = free_loops(nest_, group, group.domains.begin()->first);
+    const LoopId last = nest_.statements[group.domains.rbegin()->first].loop;
+    while (!loops.empty() && !outline_.encloses(loops.back(), last))
+      loops.pop_back();
+    return loops;
+  }
+
+  bool any_dependence(const Group &group, LoopId loop,
+                      isl::map (*relation)(const isl::map &, unsigned)) const {
+    return std::any_of(group.dependences.begin(), group.dependences.end(),
+                       [&](const Dependence &d) {
+                         return !relation(d.pairs, outline_.loops[loop].depth).is_empty();
+                       });
+  }
+  bool runs_backwards(const Group &group, LoopId loop) const {
+    return any_dependence(group, loop, where_greater);
+  }
+  bool is_parallel(const Group &group, LoopId loop) const {
+    return !any_dependence(group, loop, where_less) && !runs_backwards(group, loop);
+  }
+
+  /// Whether the cycles that the group's time goes to leave `loop` parallel.
+  bool is_parallel_where_it_counts(const Group &group, LoopId loop) const {
+    std::vector<size_t> statements;
+    double heaviest = 0;
+    for (const auto &entry : group.domains) {
+      statements.push_back(entry.first);
+      heaviest = std::max(heaviest, planning_.weights[entry.first]);
+    }
+    std::vector<std::pair<size_t, size_t>> edges;
+    for (const Dependence &dependence : group.dependences)
+      edges.emplace_back(dependence.from, dependence.to);
+    const std::vector<std::vector<size_t>> parts = components(statements, edges);
+    return std::any_of(parts.begin(), parts.end(), [&](const std::vector<size_t> &part) {
+      const auto counts = [&](size_t statement) {
+        return planning_.weights[statement] == heaviest;
+      };
+      return std::any_of(part.begin(), part.end(), counts) && is_parallel(group.only(part), loop);
+    });
+  }
+
+  /// Parts that each pass once over the same data should take turns on strips of it.
+  std::optional<LoopId> loop_worth_sharing(const Group &group,
+                                           const std::vector<std::vector<size_t>> &parts) const {
+    const std::vector<LoopId> loops = common_loops(group);
+    if (loops.empty() || !group.strips.empty() || runs_backwards(group, loops[0]))
+      return std::nullopt;
+    std::map<int, size_t> first_user;
+    for (size_t part = 0; part < parts.size(); ++part)
+      for (size_t statement : parts[part]) {
+        const std::vector<LoopId> own = free_loops(nest_, group, statement);
+        if (own.size() > 2)
+          return std::nullopt;
+        for (const Node &node : nest_.statements[statement].nodes) {
+          const LoopSet moving = node.is_access() ? nest_.atoms.varies_in(node.polynomial) : 0;
+          if (own.size() == 2 && planning_.is_heavy(statement) && (moving & only(own[0])) &&
+              (moving & only(own[1])) && first_user.emplace(node.array, part).first->second != part)
+            return loops[0];
+        }
+      }
+    return std::nullopt;
+  }
+
+  Outcome plan_part(const Group &part) {
+    const std::vector<LoopId> loops = common_loops(part);
+    const auto is_unsettled = [&](const auto &entry) {
+      return part.domains.count(*entry.second.begin()) && !part.windows.count(entry.first);
+    };
+    if (std::any_of(users_.begin(), users_.end(), is_unsettled))
+      return surround(part, loops);
+
+    const std::optional<Band> band = Band::find(planning_, part);
+    if (band && !band->is_skewed())
+      return run_band(planning_, *band);
+    const auto carrying = std::find_if(loops.begin(), loops.end(),
+                                       [&](LoopId loop) { return !is_parallel(part, loop); });
+    // What the carrying loop comes back to should still be cached.
+    const auto sinking = std::find_if(loops.begin(), carrying,
+                                      [&](LoopId loop) { return !part.strips.count(loop); });
+    Outcome sequential =
+        sinking != carrying ? in_strips(part, *sinking) : one_by_one(part, *carrying);
+    if (!band)
+      return sequential;
+    Outcome skewed = run_band(planning_, *band);
+    return skewed.cycles * least_gain < sequential.cycles ? skewed : sequential;
+  }
+
+  /// Takes a step towards settling the part's scalars.
+  Outcome surround(const Group &part, const std::vector<LoopId> &loops) {
+    constexpr std::ptrdiff_t most_window_axes = 2;
+    const auto next = std::find_if(loops.begin(), loops.end(),
+                                   [&](LoopId loop) { return !part.strips.count(loop); });
+    if (next == loops.end() || runs_backwards(part, *next))
+      return one_by_one(part, loops.at(0));
+    const auto is_useful = [&](LoopId loop) { return is_parallel_where_it_counts(part, loop); };
+    const auto is_home = [&](LoopId loop) {
+      return std::any_of(users_.begin(), users_.end(), [&](const auto &entry) {
+        return part.domains.count(*entry.second.begin()) &&
+               outline_.encloses(loop, nest_.arrays[entry.first].home);
+      });
+    };
+    const auto later = std::count_if(next + 1, loops.end(),
+                                     [&](LoopId loop) { return is_home(loop) && is_useful(loop); });
+    const bool has_room = next - loops.begin() < most_window_axes && later < most_window_axes;
+    return has_room && is_useful(*next) ? in_strips(part, *next) : one_by_one(part, *next);
+  }
+
+  Interval range_of(const Group &group, LoopId loop) const {
+    isl::set values = isl::set::empty(universe(nest_.context.ctx(), 1).space());
+    for (const auto &[statement, domain] : group.domains)
+      values = values.unite(
+          domain.apply(tuple_of(domain, {dimension_on(domain, outline_.loops[loop].depth)})));
+    return FromIsl(nest_).bounds(values);
+  }
+
+  void confine(Group &group, LoopId loop, Variable first, Variable last) const {
+    for (auto &[statement, domain] : group.domains) {
+      const isl::pw_aff counter = dimension_on(domain, outline_.loops[loop].depth);
+      const auto value = [&, &set = domain](Variable variable) {
+        return parameter_on(set, parameter_of(set.ctx(), variable));
+      };
+      domain =
+          domain.intersect(counter.ge_set(value(first))).intersect(counter.le_set(value(last)));
+    }
+  }
+
+  Outcome one_by_one(Group group, LoopId loop) {
+    const Variable counter = planning_.variables.add(outline_.loops[loop].name);
+    Interval range = range_of(group, loop);
+    if (const auto strip =
+            strip_ends_.find(group.strips.count(loop) ? group.strips.at(loop) : counter);
+        strip != strip_ends_.end())
+      range = range.within({strip->first, strip->second});
+    confine(group, loop, counter, counter);
+    group.fixed[loop] = counter;
+    std::vector<Dependence> inside;
+    for (const auto &[from, to, pairs] : group.dependences)
+      if (const isl::map left = where_equal(pairs, outline_.loops[loop].depth); !left.is_empty())
+        inside.push_back({from, to, left.coalesce()});
+    group.dependences = std::move(inside);
+    Outcome outcome = plan(std::move(group));
+    outcome.code = {Loop{counter, range, 1, std::move(outcome.code)}};
+    return outcome;
+  }
+
+  /// As large as the code inside would like, if the windows along `loop` leave room.
+  std::int64_t strip_size(const Outcome &inside, LoopId loop) const {
+    const auto wish_for = [&](LoopId which) {
+      const auto wish = inside.wishes.find(which);
+      return wish == inside.wishes.end() ? Wish() : wish->second;
+    };
+    std::int64_t size = wish_for(loop).size;
+    for (const auto &[scalar, window] : inside.windows) {
+      std::int64_t room = window_budget / window_cell_bytes_;
+      bool is_along = false;
+      for (const WindowAxis &axis : window)
+        if (axis.loop == loop)
+          is_along = true;
+        else
+          room /= axis.size ? axis.size : wish_for(axis.loop).multiple;
+      if (is_along)
+        size = std::min(size, std::max<std::int64_t>(room, 1));
+    }
+    const std::int64_t multiple = wish_for(loop).multiple;
+    return size < multiple ? size : size / multiple * multiple;
+  }
+
+  Outcome in_strips(Group group, LoopId loop) {
+    const Variable first = planning_.variables.add(outline_.loops[loop].name + "_strip");
+    const Variable last = planning_.variables.add(outline_.loops[loop].name + "_strip_to");
+    const Interval range = range_of(group, loop);
+    confine(group, loop, first, last);
+    group.strips[loop] = first;
+    strip_ends_[first] = last;
+    Outcome outcome = plan(std::move(group));
+
+    const std::int64_t size = strip_size(outcome, loop);
+    for (auto &entry : outcome.windows)
+      for (WindowAxis &axis : entry.second)
+        if (axis.origin == first)
+          axis.size = size;
+    Code body{Assign{last, min_of(Expr(first) + (size - 1), range.last)}};
+    append(body, outcome.code);
+    outcome.code = {Loop{first, range, size, std::move(body)}};
+    return outcome;
+  }
+
+  Planning &planning_;
+  const Nest &nest_;
+  const Outline &outline_;
+  std::map<int, std::set<size_t>> users_; ///< The statements that access each scalar.
+  std::map<Variable, Variable> strip_ends_;
+  std::int64_t window_cell_bytes_ = 0;
+};
+
+} // namespace
+
+Plan plan_nest(Nest &nest, bool force) {
+  Plan plan;
+  Planning planning{nest, plan.variables, force, panel_budget};
+  const double before = Planner(planning).original_cycles(find_dependences(nest));
+  const bool was_split = split_at_pivots(nest);
+
+  planning.weights.clear();
+  Group all{{}, find_dependences(nest)};
+  for (size_t index = 0; index < nest.statements.size(); ++index)
+    all.domains.emplace(index, nest.statements[index].domain);
+  if (dumping_details())
+    for (const Dependence &dependence : all.dependences)
+      dump_line("dependence " + text_of(dependence.pairs.gist_params(nest.context)));
+  Outcome outcome = Planner(planning).plan(all);
+  dump_line("estimated gain: " + std::to_string(before / outcome.cycles));
+  if (!force && outcome.cycles * least_gain > before)
+    refuse(Reason::Unprofitable, "no order that its dependences allow would be clearly faster");
+
+  if (was_split)
+    outcome.note("split at the pivot");
+  plan.body = std::move(outcome.code);
+  plan.windows = outcome.windows;
+  plan.panel_bytes = outcome.panel_bytes;
+  plan.notes = outcome.notes;
+  write_guard(plan, nest, force ? Expr(1) : size_test(planning, outcome));
+  return plan;
+}
+
+} // namespace ssaopt::poly

@@ -1,0 +1,19 @@
+// Finds a fast order for a nest's instances, from the outside in.
+//
+// A group of statements is distributed into the parts that no dependence cycle ties together. A
+// part that forms a band is run as one (see boxes.h). Otherwise its outermost loop that carries a
+// dependence stays a loop, and the rest is planned inside it; parallel loops sink inwards.
+//
+// Dependences treat scalars as fully expanded. Before a scalar's uses may be pulled apart, each
+// loop that it is expanded along must run around them: in strips if that loop is parallel, which
+// shrinks the scalar to a window, or else one iteration at a time.
+#pragma once
+
+#include "poly/schedule/plan.h"
+
+namespace ssaopt::poly {
+
+/// Unless `force`, refuses a nest that would not be clearly faster.
+Plan plan_nest(Nest &nest, bool force);
+
+} // namespace ssaopt::poly
