@@ -14,6 +14,9 @@
 // has no trivial PHI. The cost follows the distance between its writes and reads, not the size of
 // the function. Reading where nothing was written gives an undefined value, as in C.
 //
+// A later write can change what a read gives, so do not fold statements that use it (as
+// `gimple_build` does) until all writes are in place.
+//
 // Between calls you may split blocks and edges and add branches that bypass no write. Make other
 // changes to the CFG before the first write or after the Local is gone.
 #pragma once

@@ -43,6 +43,9 @@ public:
   std::vector<edge> entries() const;
   std::vector<edge> exits() const;
 
+  /// With the exception handlers that only this region reaches.
+  Region with_handlers() const;
+
   /// Whether an edge inside leads back to the header.
   bool is_loop() const { return entries().size() < EDGE_COUNT(header()->preds); }
 
@@ -73,7 +76,8 @@ private:
 
 /// Calls `visit` on each loop, and on each branch together with the blocks that it dominates up to
 /// where its arms meet again; outer regions before the ones that they hold. `visit` must not
-/// change the CFG.
-void find_regions(const std::function<void(Region)> &visit);
+/// change the CFG. Headers that `is_wanted` rejects cost no time.
+void find_regions(const std::function<void(Region)> &visit,
+                  const std::function<bool(basic_block)> &is_wanted = {});
 
 } // namespace ssaopt

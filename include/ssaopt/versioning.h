@@ -58,9 +58,8 @@ public:
 
 private:
   explicit Versioning(Region region);
-  void repair_dominators();
+
   void scale_counts();
-  void merge(tree output, const std::vector<use_operand_p> &uses);
 
   Region region_;
   MemorySsa memory_;

@@ -62,13 +62,24 @@ void set_limit(Request &request, const std::string &value) {
   request.settings.limit = limit;
 }
 
+void set_extract(Request &request, const std::string &value) {
+  if (const std::optional<size_t> mode =
+          choose("way to extract", value, {"loops", "cold", "all"})) {
+    request.passes["extract"] = true;
+    request.settings.extract = static_cast<ExtractMode>(*mode);
+  }
+}
+
 std::vector<Argument> argument_table() {
   std::vector<Argument> table;
   for (const PassInfo &pass : pass_table()) {
     const auto turn = [name = std::string(pass.name)](bool on) {
       return [name, on](Request &request, const std::string &) { request.passes[name] = on; };
     };
-    table.push_back({pass.name, nullptr, pass.help, turn(true)});
+    if (pass.run == run_extract)
+      table.push_back({pass.name, "loops|cold|all", pass.help, set_extract});
+    else
+      table.push_back({pass.name, nullptr, pass.help, turn(true)});
     table.push_back({std::string("no-") + pass.name, nullptr, nullptr, turn(false)});
   }
   table.insert(table.end(),

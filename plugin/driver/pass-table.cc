@@ -73,6 +73,8 @@ const std::vector<PassInfo> &pass_table() {
        "split region headers; dump each region's inputs, outputs and exits"},
       {"count", Stage::Source, run_count, false, false, finish_count,
        "count each loop's entries and iterations into ssaopt.counts"},
+      {"extract", Stage::Early, run_extract, false, false, nullptr,
+       "move regions into functions of their own"},
       {"nest", Stage::Optimized, run_nest, true, false, nullptr,
        "expand, reschedule and vectorise loop nests (default at -O2 and above)"},
   };
@@ -80,10 +82,11 @@ const std::vector<PassInfo> &pass_table() {
 }
 
 void register_passes(const char *plugin_name, Request &request) {
+  constexpr std::array anchors{"ssa", "early_optimizations", "alias"};
   // Each goes right after its anchor, and so ahead of those registered before it.
   for (auto info = pass_table().rbegin(); info != pass_table().rend(); ++info) {
     auto *pass = new FunctionPass(*info, request);
-    insert_after(plugin_name, info->stage == Stage::Source ? "ssa" : "alias", pass);
+    insert_after(plugin_name, anchors.at(static_cast<size_t>(info->stage)), pass);
     if (!asked_for(request, *info).value_or(false))
       continue;
     if (info->finish_unit)

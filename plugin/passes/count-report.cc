@@ -70,9 +70,8 @@ tree progress_function() {
                                        count_type(), count_type(), NULL_TREE);
   tree function = build_fn_decl(progress_name, type);
   SET_DECL_ASSEMBLER_NAME(function, DECL_NAME(function));
-  DECL_ATTRIBUTES(function) =
-      tree_cons(get_identifier("leaf"), NULL_TREE,
-                tree_cons(get_identifier(exemption_attribute), NULL_TREE, NULL_TREE));
+  DECL_ATTRIBUTES(function) = tree_cons(get_identifier("leaf"), NULL_TREE, NULL_TREE);
+  Settings::exempt(function);
   DECL_UNINLINABLE(function) = DECL_NO_INSTRUMENT_FUNCTION_ENTRY_EXIT(function) = true;
   cgraph_node::get_create(function);
   return function;

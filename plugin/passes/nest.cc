@@ -1,6 +1,7 @@
 // Expands, reschedules and vectorises loop nests.
 #include "passes/pass.h"
 #include "poly/planned-nest.h"
+#include "ssaopt/extraction.h"
 #include "ssaopt/ranges.h"
 #include "support/remark.h"
 #include "support/source-text.h"
@@ -20,6 +21,18 @@ Checked<> check_options() {
     return Refusal{Reason::SideEffect,
                    "under -ftrapv and -fnon-call-exceptions, arithmetic must keep its order"};
   return {};
+}
+
+/// Each fast path becomes a function, so that its stack and registers cost nothing when the
+/// original loops run.
+void apply(const std::vector<poly::PlannedNest> &plans) {
+  std::vector<Region> fast_paths;
+  for (auto plan = plans.rbegin(); plan != plans.rend(); ++plan)
+    fast_paths.push_back(plan->apply());
+  Extractor extractor;
+  for (auto path = fast_paths.rbegin(); path != fast_paths.rend(); ++path)
+    if (Checked<Extracted> extracted = extractor.extract(*path, "nest"))
+      Settings::exempt(extracted->function);
 }
 
 } // namespace
@@ -50,8 +63,8 @@ unsigned run_nest(Settings &settings) {
       plans.push_back(std::move(*plan));
     }
   }
-  for (auto plan = plans.rbegin(); plan != plans.rend(); ++plan)
-    plan->apply();
+  if (!plans.empty())
+    apply(plans);
   loop_optimizer_finalize();
   return plans.empty() ? 0 : TODO_cleanup_cfg;
 }

@@ -5,10 +5,13 @@
 
 namespace ssaopt {
 
+enum class ExtractMode : std::uint8_t { Loops, Cold, All };
+
 /// The user's choices that passes act on, and the count of transformations so far.
 class Settings {
 public:
   bool force = false;
+  ExtractMode extract = ExtractMode::Loops;
   std::optional<std::string> only;
   std::optional<unsigned long> limit;
 
@@ -17,6 +20,9 @@ public:
 
   /// Whether `stmt` was inlined from a function marked `no_ssaopt`.
   static bool is_exempt(const gimple *stmt);
+
+  /// Keeps all passes away from a function that one of them made.
+  static void exempt(tree function);
 
   /// Call once for each transformation, just before making it; false once `limit` is reached.
   bool allow_transformation() { return !limit || made_++ < *limit; }
@@ -31,6 +37,7 @@ constexpr const char *exemption_attribute = "no_ssaopt";
 unsigned run_trace(Settings &settings);
 unsigned run_regions(Settings &settings);
 unsigned run_count(Settings &settings);
+unsigned run_extract(Settings &settings);
 unsigned run_nest(Settings &settings);
 
 /// Adds the code that writes the report, once `run_count` has seen every function.

@@ -21,6 +21,11 @@ bool Settings::covers(tree function) const {
          matches(IDENTIFIER_POINTER(DECL_ASSEMBLER_NAME(function)));
 }
 
+void Settings::exempt(tree function) {
+  DECL_ATTRIBUTES(function) =
+      tree_cons(get_identifier(exemption_attribute), NULL_TREE, DECL_ATTRIBUTES(function));
+}
+
 bool Settings::is_exempt(const gimple *stmt) {
   for (tree scope = gimple_block(stmt); scope && TREE_CODE(scope) == BLOCK;
        scope = BLOCK_SUPERCONTEXT(scope))

@@ -10,8 +10,7 @@
 #include <isl/ilp.h>
 #include <isl/local_space.h>
 #include <isl/options.h>
-#include <isl/schedule.h>
-#include <isl/schedule_node.h>
+
 #include <isl/space.h>
 #include <isl/val_gmp.h>
 

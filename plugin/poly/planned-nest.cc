@@ -14,8 +14,8 @@ namespace ssaopt::poly {
 namespace {
 
 // In isl's operations, of which it does some ten million a second.
-constexpr unsigned long model_budget = 4'000'000;
-constexpr unsigned long plan_budget = 12'000'000;
+constexpr unsigned long model_budget = 1'000'000;
+constexpr unsigned long plan_budget = 3'000'000;
 
 } // namespace
 
@@ -76,8 +76,8 @@ std::string PlannedNest::summary() const {
   return parts_->plan.notes.empty() ? "regenerated the loops" : join(parts_->plan.notes, ", ");
 }
 
-void PlannedNest::apply() const {
-  generate(*parts_->nest, parts_->plan, Region::of_loop(parts_->outline.loops[0].source));
+Region PlannedNest::apply() const {
+  return generate(*parts_->nest, parts_->plan, Region::of_loop(parts_->outline.loops[0].source));
 }
 
 } // namespace ssaopt::poly

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "ssaopt/alias-walk.h"
-#include "ssaopt/refusal.h"
+#include "ssaopt/region.h"
 
 namespace ssaopt::poly {
 
@@ -26,8 +26,9 @@ public:
   /// What the plan does, for a remark.
   std::string summary() const;
 
-  /// A plan uses the names that earlier nests define, so apply later nests' plans first.
-  void apply() const;
+  /// Returns the fast path. A plan uses the names that earlier nests define, so apply later nests'
+  /// plans first.
+  Region apply() const;
 
 private:
   struct Parts;

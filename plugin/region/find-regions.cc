@@ -39,10 +39,13 @@ std::vector<basic_block> branch_blocks(basic_block branch) {
 
 } // namespace
 
-void find_regions(const std::function<void(Region)> &visit) {
+void find_regions(const std::function<void(Region)> &visit,
+                  const std::function<bool(basic_block)> &is_wanted) {
   calculate_dominance_info(CDI_DOMINATORS);
   calculate_dominance_info(CDI_POST_DOMINATORS);
   for (basic_block block : blocks_in_flow_order()) {
+    if (is_wanted && !is_wanted(block))
+      continue;
     class loop *loop = block->loop_father;
     const bool heads_loop = loop && loop->header == block;
     if (heads_loop)

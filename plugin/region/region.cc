@@ -62,6 +62,20 @@ std::vector<edge> Region::exits() const {
   return edges;
 }
 
+Region Region::with_handlers() const {
+  Region grown = *this;
+  const auto is_inside = [&](edge e) { return grown.contains(e->src); };
+  for (size_t next = 0; next < grown.blocks_.size(); ++next)
+    for (edge e : grown.blocks_[next]->succs)
+      if ((next >= blocks_.size() || (e->flags & EDGE_EH)) && e->dest->index != EXIT_BLOCK &&
+          !grown.contains(e->dest) &&
+          std::all_of(begin(e->dest->preds), end(e->dest->preds), is_inside)) {
+        grown.blocks_.push_back(e->dest);
+        grown.members_.insert(e->dest);
+      }
+  return grown;
+}
+
 location_t Region::location() const {
   return location_of(header());
 }

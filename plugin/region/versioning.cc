@@ -1,5 +1,6 @@
 #include "ssaopt/versioning.h"
 
+#include "region/escapes.h"
 #include "ssa/branch.h"
 #include "ssa/clone.h"
 #include "ssaopt/ranges.h"
@@ -31,17 +32,14 @@ Checked<Versioning> Versioning::open(Region region) {
 }
 
 Versioning::Versioning(Region region) : region_(std::move(region)) {
-  calculate_dominance_info(CDI_DOMINATORS);
+  need_dominators();
   basic_block test = split_edge(*region_.split_header());
   fallback_ = split_edge(single_succ_edge(test));
   exits_ = region_.exits();
   for (edge e : exits_)
     memory_.open_join(split_edge(e));
   outputs_ = region_.boundary().outputs;
-  for (basic_block block : region_.blocks())
-    for (basic_block child : get_dominated_by(CDI_DOMINATORS, block))
-      if (!region_.contains(child))
-        dominated_.push_back(child);
+  dominated_ = dominated_beyond(region_);
 
   basic_block replacement = new_block(test, test->loop_father, test->count);
   add_false_arm(single_succ_edge(test), boolean_false_node, replacement,
@@ -52,14 +50,7 @@ Versioning::Versioning(Region region) : region_(std::move(region)) {
   make_single_succ_edge(replacement, exits_[0]->dest, EDGE_FALLTHRU);
   set_immediate_dominator(CDI_DOMINATORS, replacement, test);
   fallback_->count = profile_count::zero();
-  repair_dominators();
-}
-
-void Versioning::repair_dominators() {
-  auto_vec<basic_block> blocks(dominated_.size());
-  for (basic_block block : dominated_)
-    blocks.quick_push(block);
-  iterate_fix_dominators(CDI_DOMINATORS, blocks, false);
+  recompute_dominators(dominated_);
 }
 
 void Versioning::require(tree condition, profile_probability likelihood) {
@@ -82,7 +73,7 @@ void Versioning::leave_if(tree condition, size_t exit) {
       gimple_build_assign(carry_on, EQ_EXPR, condition, build_zero_cst(TREE_TYPE(condition))));
   add_false_arm(stay, carry_on, exits_.at(exit)->dest, profile_probability::even());
   stay->dest->count = stay->count();
-  repair_dominators();
+  recompute_dominators(dominated_);
 }
 
 Checked<> Versioning::supply(tree output, tree value) {
@@ -101,7 +92,7 @@ Checked<Clone> Versioning::copy_region() {
   edge entry = single_succ_edge(gimple_bb(leave_));
   Clone copy = clone_blocks(region_.blocks(), single_succ_edge(fallback_), entry);
   set_immediate_dominator(CDI_DOMINATORS, copy.blocks[0], entry->src);
-  repair_dominators();
+  recompute_dominators(dominated_);
   for (tree output : outputs_)
     supplied_[output].push_back(copy.of(output));
   copied_ = copy.blocks;
@@ -119,42 +110,22 @@ void Versioning::scale_counts() {
     block->count = block->count.apply_scale(replaced, total);
 }
 
-void Versioning::merge(tree output, const std::vector<use_operand_p> &uses) {
-  const std::string name = source_name(output);
-  Local merged(TREE_TYPE(output), name.empty() ? "merged" : name.c_str());
-  std::vector<tree> &versions = supplied_[output];
-  versions.push_back(output);
-  for (tree version : versions) {
-    gimple *definition = SSA_NAME_DEF_STMT(version);
-    if (gimple_code(definition) != GIMPLE_ASM || !stmt_ends_bb_p(definition))
-      merged.write(*Point::after(definition), version).value();
-    else
-      for (edge e : gimple_bb(definition)->succs)
-        merged.write(*Point::on(e), version).value();
-  }
-  for (use_operand_p use : uses) {
-    gimple *user = USE_STMT(use);
-    SET_USE(use, merged.value_at(is_a<gphi *>(user) ? Point::end_of(reading_block(use))
-                                                    : Point::before(user)));
-  }
-}
-
 void Versioning::commit() {
   memory_.close_joins();
   memory_.commit();
   scale_counts();
-  for (basic_block block : region_.blocks())
-    for (tree name : names_defined_in(block))
-      reset_debug_uses(name, [&](basic_block user) { return !region_.contains(user); });
+  reset_escaping_debug_uses(region_);
 
   // Merging may add blocks inside the region, so find what is outside first.
-  std::vector<std::vector<use_operand_p>> escapes(outputs_.size());
-  for (size_t i = 0; i < outputs_.size(); ++i)
-    for (use_operand_p use : real_uses(outputs_[i]))
-      if (region_.is_outside(use))
-        escapes[i].push_back(use);
-  for (size_t i = 0; i < outputs_.size(); ++i)
-    merge(outputs_[i], escapes[i]);
+  std::vector<std::vector<use_operand_p>> escapes;
+  escapes.reserve(outputs_.size());
+  for (tree output : outputs_)
+    escapes.push_back(escaping_uses(region_, output));
+  for (size_t i = 0; i < outputs_.size(); ++i) {
+    std::vector<tree> &versions = supplied_[outputs_[i]];
+    versions.push_back(outputs_[i]);
+    merge_versions(outputs_[i], versions, escapes[i]);
+  }
 
   gimple_stmt_iterator marker = gsi_for_stmt(leave_);
   gsi_remove(&marker, true);

@@ -46,7 +46,8 @@ tree find_bare_register(tree *operand, int *descend, void *) {
 }
 
 Checked<> check_insertable(gimple *stmt) {
-  if (gimple_bb(stmt))
+  // A copy of a statement still names the original's block.
+  if (gimple_bb(stmt) && (stmt->prev != stmt || bb_seq(gimple_bb(stmt)) == stmt))
     return Refusal{Reason::InvalidStatement, "the statement is already in a block"};
   walk_stmt_info info{};
   if (tree bare = walk_gimple_op(stmt, find_bare_register, &info))

@@ -1,28 +1,34 @@
 #include "poly/codegen/builder.h"
 
 #include "ssa/branch.h"
-#include "ssaopt/ranges.h"
 
 namespace ssaopt::poly {
 
-tree Builder::once(const Key &key, const std::function<tree(gimple_seq *)> &build) {
+tree Builder::once(const Key &key, const std::function<tree()> &build) {
   if (const auto known = known_.find(key); known != known_.end())
     return known->second;
-  gimple_seq sequence = nullptr;
-  tree result = build(&sequence);
-  for (gimple *stmt : Sequence<gimple>(sequence))
-    gimple_set_no_warning(stmt, true);
-  point_.insert_all(sequence);
+  tree result = build();
   history_.push_back(key);
   return known_[key] = result;
 }
 
+/// Only constants are folded. GCC's simplifier looks at the definitions of names, and a later
+/// write to a Local can still change those.
 tree Builder::op(tree_code code, tree type, tree a, tree b, tree c) {
-  return once({code, type, a, b, c}, [&](gimple_seq *sequence) {
-    if (c)
-      return gimple_build(sequence, location_, code, type, a, b, c);
-    return b ? gimple_build(sequence, location_, code, type, a, b)
-             : gimple_build(sequence, location_, code, type, a);
+  return once({code, type, a, b, c}, [&] {
+    const auto is_constant = [](tree operand) { return !operand || CONSTANT_CLASS_P(operand); };
+    if (is_constant(a) && is_constant(b) && is_constant(c)) {
+      tree folded = c   ? fold_ternary(code, type, a, b, c)
+                    : b ? const_binop(code, type, a, b)
+                        : const_unop(code, type, a);
+      if (folded && CONSTANT_CLASS_P(folded))
+        return TREE_OVERFLOW(folded) ? drop_tree_overflow(folded) : folded;
+    }
+    if (TREE_CODE_CLASS(code) == tcc_reference)
+      return emit(
+          gimple_build_assign(NULL_TREE, c ? build3(code, type, a, b, c) : build1(code, type, a)),
+          type);
+    return emit(gimple_build_assign(NULL_TREE, code, a, b, c), type);
   });
 }
 
@@ -39,10 +45,11 @@ tree Builder::vector_of(tree vector_type, const std::vector<tree> &lanes) {
 }
 
 tree Builder::broadcast(tree vector_type, tree value) {
-  return once({VEC_DUPLICATE_EXPR, vector_type, value, NULL_TREE, NULL_TREE},
-              [&](gimple_seq *sequence) {
-                return gimple_build_vector_from_val(sequence, location_, vector_type, value);
-              });
+  return once({VEC_DUPLICATE_EXPR, vector_type, value, NULL_TREE, NULL_TREE}, [&] {
+    tree vector = build_vector_from_val(vector_type, value);
+    return CONSTANT_CLASS_P(vector) ? vector
+                                    : emit(gimple_build_assign(NULL_TREE, vector), vector_type);
+  });
 }
 
 tree Builder::lane(tree vector, int index) {

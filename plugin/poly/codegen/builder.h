@@ -53,7 +53,7 @@ public:
 private:
   using Key = std::tuple<tree_code, tree, tree, tree, tree>;
 
-  tree once(const Key &key, const std::function<tree(gimple_seq *)> &build);
+  tree once(const Key &key, const std::function<tree()> &build);
   void nested(Point start, const std::function<void()> &body);
 
   Point point_;

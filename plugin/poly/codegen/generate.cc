@@ -2,6 +2,7 @@
 
 #include "poly/codegen/instance.h"
 #include "poly/codegen/tile.h"
+#include "ssa/branch.h"
 #include "ssaopt/versioning.h"
 
 namespace ssaopt::poly {
@@ -14,11 +15,26 @@ public:
         values_(nest, plan, builder_) {
     emit(plan.guard);
     (*this)(Require{1});
-    values_.set_guarded();
+
     builder_.move_to(versioning.replacement());
+    first_ = split_at(builder_.point())->dest;
+    values_.start_body();
     emit(plan.body);
+    values_.end_buffers();
+    last_ = split_at(builder_.point())->src;
     for (const auto &[output, scalar] : nest.results)
       versioning.supply(output, values_.result(scalar)).value();
+  }
+
+  /// The body's blocks.
+  Region body() const {
+    std::vector<basic_block> blocks{first_};
+    std::unordered_set<basic_block> seen{first_};
+    for (size_t next = 0; next < blocks.size(); ++next)
+      for (edge e : blocks[next]->succs)
+        if (blocks[next] != last_ && seen.insert(e->dest).second)
+          blocks.push_back(e->dest);
+    return *Region::of_blocks(std::move(blocks));
   }
 
   void operator()(const Assign &assign) {
@@ -52,8 +68,9 @@ public:
       return;
     }
     tree holds = values_.truth(require.condition);
-    holds = builder_.op(BIT_AND_EXPR, boolean_type_node, holds,
-                        builder_.op(BIT_NOT_EXPR, boolean_type_node, values_.take_overflow()));
+    if (tree overflow = values_.take_overflow(); !integer_zerop(overflow))
+      holds = builder_.op(BIT_AND_EXPR, boolean_type_node, holds,
+                          builder_.op(BIT_NOT_EXPR, boolean_type_node, overflow));
     if (!integer_onep(holds))
       versioning_.require(holds, require.is_size_test ? profile_probability::even()
                                                       : profile_probability::very_likely());
@@ -68,15 +85,18 @@ private:
   Versioning &versioning_;
   Builder builder_;
   Values values_;
+  basic_block first_ = nullptr;
+  basic_block last_ = nullptr;
 };
 
 } // namespace
 
-void generate(const Nest &nest, const Plan &plan, Region region) {
+Region generate(const Nest &nest, const Plan &plan, Region region) {
   const location_t location = region.location();
   Versioning versioning = std::move(*Versioning::open(std::move(region)));
-  Generator(nest, plan, versioning, location);
+  Region body = Generator(nest, plan, versioning, location).body();
   versioning.commit();
+  return body;
 }
 
 } // namespace ssaopt::poly

@@ -5,7 +5,7 @@
 
 namespace ssaopt::poly {
 
-/// Puts the plan's code beside `region`, the nest, behind the plan's guard.
-void generate(const Nest &nest, const Plan &plan, Region region);
+/// Puts the plan's code beside `region`, the nest, behind the plan's guard, and returns the body.
+Region generate(const Nest &nest, const Plan &plan, Region region);
 
 } // namespace ssaopt::poly

@@ -41,11 +41,15 @@ Values::Values(const Nest &nest, const Plan &plan, Builder &builder)
         variables_.try_emplace(assign->variable, index_type(),
                                plan.variables.name(assign->variable).c_str());
     });
-  for (const auto &[scalar, window] : plan.windows)
-    if (const Array &array = nest.arrays[scalar]; window.empty()) {
+}
+
+void Values::start_body() {
+  may_overflow_ = false;
+  for (const auto &[scalar, window] : plan_.windows)
+    if (const Array &array = nest_.arrays[scalar]; window.empty()) {
       Local &local = registers_.try_emplace(scalar, array.type, array.name.c_str()).first->second;
       // A masked use may read it before any write.
-      builder.write(local, build_zero_cst(array.type));
+      builder_.write(local, build_zero_cst(array.type));
     }
 }
 
@@ -215,6 +219,11 @@ tree Values::result(int scalar) {
   return builder_.read(registers_.at(scalar));
 }
 
+void Values::end_buffers() {
+  for (tree decl : buffers_)
+    builder_.store(decl, build_clobber(TREE_TYPE(decl), CLOBBER_EOL));
+}
+
 /// The address of a local array, which is declared on first use.
 tree Values::buffer(tree &decl, tree element, std::int64_t count, const char *name) {
   constexpr unsigned line_bits = 512;
@@ -222,6 +231,7 @@ tree Values::buffer(tree &decl, tree element, std::int64_t count, const char *na
     decl = Local(build_array_type_nelts(element, count), name).decl();
     TREE_ADDRESSABLE(decl) = DECL_USER_ALIGN(decl) = true;
     SET_DECL_ALIGN(decl, line_bits);
+    buffers_.push_back(decl);
   }
   return build_fold_addr_expr(decl);
 }

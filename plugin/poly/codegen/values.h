@@ -15,7 +15,7 @@ public:
   Builder &builder() const { return builder_; }
 
   /// Until the guard has passed, sums and products may overflow, and must wrap.
-  void set_guarded() { may_overflow_ = false; }
+  void start_body();
 
   tree number(const Expr &value);
   tree truth(const Expr &condition);
@@ -42,6 +42,9 @@ public:
 
   tree address_of(tree reference);
 
+  /// Ends the life of the windows and the panel.
+  void end_buffers();
+
   /// The value that a scalar without a window ends with.
   tree result(int scalar);
 
@@ -66,6 +69,7 @@ private:
   std::map<int, Local> registers_;
   std::map<int, tree> windows_;
   std::unordered_map<tree, tree> hoisted_;
+  std::vector<tree> buffers_;
   tree panel_ = NULL_TREE;
   tree spare_ = NULL_TREE;
 };

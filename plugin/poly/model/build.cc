@@ -33,6 +33,8 @@ public:
 
     form_statements(nest_, graph);
     tidy(nest_);
+    if (nest_.statements.empty())
+      refuse(Reason::Unprofitable, "it has no effect");
     if (nest_.statements.size() > most_statements)
       refuse(Reason::OverBudget,
              "it has more than " + std::to_string(most_statements) + " independent statements");

@@ -378,13 +378,43 @@ Polynomial Evolution::first_counter(LoopId loop) {
   return *affine * (integer_onep(amount) ? 1 : integer_all_onesp(amount) ? -1 : 0);
 }
 
+/// A branch that picks the larger or the smaller of two values.
+Evolution::Result Evolution::of_choice(gphi *phi) {
+  basic_block branch = get_immediate_dominator(CDI_DOMINATORS, gimple_bb(phi));
+  if (gimple_phi_num_args(phi) != 2 || POINTER_TYPE_P(TREE_TYPE(gimple_phi_result(phi))) ||
+      branch->loop_father != gimple_bb(phi)->loop_father)
+    return std::nullopt;
+  std::array<Result, 2> values;
+  edge taken = nullptr;
+  for (unsigned i : {1, 0}) {
+    taken = gimple_phi_arg_edge(phi, i);
+    values[i] = exactly_affine(gimple_phi_arg_def(phi, i), taken->src);
+    if (taken->src != branch && single_pred_p(taken->src) && single_succ_p(taken->src))
+      taken = single_pred_edge(taken->src);
+    if (!values[i] || taken->src != branch)
+      return std::nullopt;
+  }
+  const auto compared = comparison(taken);
+  if (!compared || compared->second != Relation::AtLeast)
+    return std::nullopt;
+  for (const auto &[kind, sign] : {std::pair(Kind::Max, 1), std::pair(Kind::Min, -1)}) {
+    const auto margin =
+        ((values[0]->value - values[1]->value) * sign - compared->first.value).as_constant();
+    if (margin == 0 || margin == 1)
+      return merged(merged(*values[0], *values[1], 0, true), compared->first,
+                    atoms_.add({kind, outside, NULL_TREE, values[0]->value, values[1]->value}),
+                    true);
+  }
+  return std::nullopt;
+}
+
 Evolution::Result Evolution::of_phi(gphi *phi) {
   basic_block block = gimple_bb(phi);
   const LoopId loop = outline_.loop_of(block);
   const Outline::Loop &shape = outline_.loops[loop];
   if (block != shape.source->header) {
     tree same = degenerate_phi_result(phi);
-    return same ? at(same, block) : std::nullopt;
+    return same ? at(same, block) : of_choice(phi);
   }
   tree name = gimple_phi_result(phi);
   tree initial = initial_value(phi, shape.back);

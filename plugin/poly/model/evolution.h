@@ -74,6 +74,7 @@ private:
   Result of_division(tree_code code, tree left, tree right, basic_block where);
   Result of_reference(tree reference, basic_block use);
   Result of_load(gimple *load);
+  Result of_choice(gphi *phi);
   Result of_phi(gphi *phi);
   Form opaque(tree value);
   Polynomial floor_of(const Polynomial &value, std::int64_t divisor);

@@ -31,7 +31,9 @@ Fixed Invariants::of_memory(gimple *load) {
     if (!definition.stmt || !outline_.contains(gimple_bb(definition.stmt)))
       continue;
     // The guard knows where assignments write, but not where errno is.
-    if (definition.kind != Definition::Kind::Possible || is_gimple_call(definition.stmt) ||
+    const bool may_be_errno = is_gimple_call(definition.stmt) &&
+                              stmt_may_clobber_ref_p(definition.stmt, gimple_assign_rhs1(load));
+    if (definition.kind != Definition::Kind::Possible || may_be_errno ||
         gimple_clobber_p(definition.stmt))
       return Fixed::No;
     fixed = Fixed::IfDisjoint;

@@ -176,7 +176,7 @@ private:
     std::vector<int> order(needed.begin(), needed.end());
     std::sort(order.begin(), order.end(), [&](int a, int b) { return runs_before(a, b); });
 
-    const isl::set instances = domain.intersect_params(nest_.context);
+    const isl::set instances = domain.intersect_params(nest_.context).coalesce();
     Statement statement{at(user).loop, next_position(at(effects[0]).position), instances, {}};
     std::unordered_map<int, int> placed;
     const std::function<int(int)> node_of = [&](int input) {
@@ -218,7 +218,11 @@ private:
     } else if (node.code == SSA_NAME) {
       return node.operands[0];
     } else if (node.is_access()) {
-      node.cells = tuple_of(instances.intersect(lifted(*operation.domain, instances)), {});
+      node.cells =
+          tuple_of(node.guard == Node::none
+                       ? instances
+                       : instances.intersect(lifted(*operation.domain, instances)).coalesce(),
+                   {});
     }
     statement.nodes.push_back(std::move(node));
     return static_cast<int>(statement.nodes.size()) - 1;

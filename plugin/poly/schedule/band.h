@@ -3,13 +3,13 @@
 // smaller boxes that run one after another.
 #pragma once
 
-#include "poly/schedule/group.h"
+#include "poly/schedule/axes.h"
 
 namespace ssaopt::poly {
 
 class Band {
 public:
-  /// A band that tells all instances of each statement apart, if isl finds one.
+  /// A band that tells all instances of each statement apart, if one is found.
   static std::optional<Band> find(const Planning &planning, const Group &group);
 
   unsigned axes() const { return axes_; }
@@ -42,9 +42,7 @@ public:
   isl::set values(unsigned axis, const isl::set &constraint) const;
 
 private:
-  using Rows = std::map<size_t, std::vector<isl::pw_aff>>;
   Band(const Planning &planning, const Group &group, const Rows &rows);
-  bool is_permutable() const;
 
   const Nest *nest_;
   Group group_;
@@ -54,8 +52,5 @@ private:
   std::map<size_t, std::optional<isl::multi_aff>> counters_;
   std::vector<Dependence> dependences_;
 };
-
-/// The loops of `statement` that do not run around the group, outermost first.
-std::vector<LoopId> free_loops(const Nest &nest, const Group &group, size_t statement);
 
 } // namespace ssaopt::poly

@@ -5,24 +5,60 @@ namespace {
 
 using Op = Expr::Op;
 
-bool are_constant(const Expr &a, const Expr &b) {
-  return a.op == Op::Constant && b.op == Op::Constant;
-}
+/// A sum of scaled terms, in order of first appearance, and a constant.
+class Sum {
+public:
+  /// False on overflow.
+  bool add(const Expr &value, std::int64_t scale) {
+    if (value.op == Op::Add)
+      return add(value.operands[0], scale) && add(value.operands[1], scale);
+    if (value.op == Op::Constant)
+      return !__builtin_mul_overflow(value.value, scale, &scale) &&
+             !__builtin_add_overflow(constant_, scale, &constant_);
+    if (value.op == Op::Multiply && value.operands[1].op == Op::Constant)
+      return !__builtin_mul_overflow(value.operands[1].value, scale, &scale) &&
+             add(value.operands[0], scale);
+    for (auto &[term, factor] : terms_)
+      if (term == value)
+        return !__builtin_add_overflow(factor, scale, &factor);
+    terms_.emplace_back(value, scale);
+    return true;
+  }
 
-/// `value` as something plus a constant.
-std::pair<Expr, std::int64_t> split_constant(const Expr &value) {
-  if (value.op == Op::Constant)
-    return {0, value.value};
-  if (value.op == Op::Add && value.operands[1].op == Op::Constant)
-    return {value.operands[0], value.operands[1].value};
-  return {value, 0};
-}
+  Expr result() const {
+    std::optional<Expr> sum;
+    for (const bool negative : {false, true})
+      for (const auto &[term, factor] : terms_)
+        if (factor != 0 && (factor < 0) == negative) {
+          const Expr scaled = factor == 1 ? term : Expr(Op::Multiply, {term, factor});
+          sum = sum ? Expr(Op::Add, {*sum, scaled}) : scaled;
+        }
+    return !sum ? constant_ : constant_ == 0 ? *sum : Expr(Op::Add, {*sum, constant_});
+  }
+
+private:
+  std::vector<std::pair<Expr, std::int64_t>> terms_;
+  std::int64_t constant_ = 0;
+};
 
 /// `b - a`, if that is plainly constant.
 std::optional<std::int64_t> distance(const Expr &a, const Expr &b) {
-  const auto [a_rest, a_constant] = split_constant(a);
-  const auto [b_rest, b_constant] = split_constant(b);
-  return a_rest == b_rest ? std::optional(b_constant - a_constant) : std::nullopt;
+  const Expr difference = b - a;
+  return difference.op == Op::Constant ? std::optional(difference.value) : std::nullopt;
+}
+
+/// The minimum or maximum, without the operands that plainly never win.
+Expr extreme(Op op, const Expr &a, const Expr &b) {
+  if (b.op == op)
+    return extreme(op, extreme(op, a, b.operands[0]), b.operands[1]);
+  if (const std::optional<std::int64_t> difference = distance(a, b))
+    return (*difference >= 0) == (op == Op::Min) ? a : b;
+  if (a.op == op)
+    for (int side : {0, 1})
+      if (const Expr merged = extreme(op, a.operands[side], b);
+          merged == a.operands[side] || merged == b)
+        return merged == a.operands[side] ? a : Expr(op, {a.operands[1 - side], b});
+  return {op, {a, b}};
 }
 
 Expr atom_expr(AtomId id, const Atoms &atoms, const Counters &counters) {
@@ -49,30 +85,19 @@ Expr atom_expr(AtomId id, const Atoms &atoms, const Counters &counters) {
 } // namespace
 
 Expr operator+(const Expr &a, const Expr &b) {
-  const auto [a_rest, a_constant] = split_constant(a);
-  const auto [b_rest, b_constant] = split_constant(b);
-  std::int64_t constant = 0;
-  if (__builtin_add_overflow(a_constant, b_constant, &constant))
-    return {Op::Add, {a, b}};
-  const Expr rest = a_rest.is(0) ? b_rest : b_rest.is(0) ? a_rest : Expr(Op::Add, {a_rest, b_rest});
-  return rest.is(0) ? constant : constant == 0 ? rest : Expr(Op::Add, {rest, constant});
+  Sum sum;
+  return sum.add(a, 1) && sum.add(b, 1) ? sum.result() : Expr(Op::Add, {a, b});
 }
 
 Expr operator-(const Expr &a, const Expr &b) {
-  const std::optional<std::int64_t> difference = distance(b, a);
-  return difference ? *difference : a + b * -1;
+  return a + b * -1;
 }
 
 Expr operator*(const Expr &a, const Expr &b) {
   if (a.op == Op::Constant && b.op != Op::Constant)
     return b * a;
-  if (b.is(0) || b.is(1))
-    return b.is(0) ? 0 : a;
-  const auto [rest, constant] = split_constant(a);
-  std::int64_t product = 0;
-  if (b.op == Op::Constant && constant != 0 && !__builtin_mul_overflow(constant, b.value, &product))
-    return rest * b + product;
-  return a.is(0) ? 0 : Expr(Op::Multiply, {a, b});
+  Sum sum;
+  return b.op == Op::Constant && sum.add(a, b.value) ? sum.result() : Expr(Op::Multiply, {a, b});
 }
 
 Expr operator<=(const Expr &a, const Expr &b) {
@@ -94,17 +119,15 @@ Expr equal(const Expr &a, const Expr &b) {
 }
 
 Expr min_of(const Expr &a, const Expr &b) {
-  const std::optional<std::int64_t> difference = distance(a, b);
-  return !difference ? Expr(Op::Min, {a, b}) : *difference >= 0 ? a : b;
+  return extreme(Op::Min, a, b);
 }
 
 Expr max_of(const Expr &a, const Expr &b) {
-  const std::optional<std::int64_t> difference = distance(a, b);
-  return !difference ? Expr(Op::Max, {a, b}) : *difference >= 0 ? b : a;
+  return extreme(Op::Max, a, b);
 }
 
 Expr floor_divide(const Expr &a, std::int64_t divisor) {
-  if (are_constant(a, divisor))
+  if (a.op == Op::Constant)
     return a.value / divisor - (a.value % divisor < 0 ? 1 : 0);
   return divisor == 1 ? a : Expr(Op::FloorDivide, {a, divisor});
 }

@@ -1,0 +1,169 @@
+#include "poly/schedule/axes.h"
+
+namespace ssaopt::poly {
+namespace {
+
+constexpr std::int64_t largest_skew = 2;
+constexpr std::int64_t largest_shift = 16;
+constexpr unsigned most_trials = 3000;
+
+class AxisSearch {
+public:
+  AxisSearch(const Planning &planning, const Group &group) : nest_(planning.nest), group_(group) {
+    for (const auto &entry : group.domains) {
+      order_.push_back(entry.first);
+      unused_[entry.first] = free_loops(nest_, group, entry.first);
+      rows_[entry.first] = {};
+    }
+    std::stable_sort(order_.begin(), order_.end(), [&](size_t a, size_t b) {
+      return std::pair(unused_[a].size(), planning.weights[a]) >
+             std::pair(unused_[b].size(), planning.weights[b]);
+    });
+  }
+
+  std::optional<Rows> run() {
+    for (LoopId loop : std::vector<LoopId>(unused_[order_[0]]))
+      if (!add_axis(loop))
+        return std::nullopt;
+    return rows_;
+  }
+
+private:
+  struct Choice {
+    LoopId loop;
+    Row row;
+  };
+
+  size_t axes() const { return rows_.begin()->second.size(); }
+
+  bool add_axis(LoopId loop) {
+    std::vector<std::vector<std::int64_t>> skews{{}};
+    for (size_t axis = 0; axis < axes(); ++axis)
+      for (std::vector<std::int64_t> skew : std::exchange(skews, {})) {
+        skew.push_back(0);
+        // Only the outer axes of a deep band are worth the trials.
+        for (; skew.back() <= (axis < 3 ? largest_skew : 0); ++skew.back())
+          skews.push_back(skew);
+      }
+    std::stable_sort(skews.begin(), skews.end(), [](const auto &a, const auto &b) {
+      return std::accumulate(a.begin(), a.end(), std::int64_t{0}) <
+             std::accumulate(b.begin(), b.end(), std::int64_t{0});
+    });
+    for (const std::vector<std::int64_t> &skew : skews) {
+      std::map<size_t, Choice> chosen;
+      if (!choose(0, loop, skew, chosen))
+        continue;
+      for (const auto &[statement, choice] : chosen) {
+        rows_[statement].push_back(choice.row);
+        std::vector<LoopId> &unused = unused_[statement];
+        unused.erase(std::remove(unused.begin(), unused.end(), choice.loop), unused.end());
+      }
+      return true;
+    }
+    return false;
+  }
+
+  /// The loops that a statement may follow, likeliest first; `outside` for none.
+  std::vector<LoopId> candidates(size_t statement, LoopId leading) const {
+    const LoopId own = nest_.statements[statement].loop;
+    if (nest_.outline.encloses(leading, own))
+      return {leading};
+    std::vector<LoopId> loops = unused_.at(statement);
+    if (loops.size() == unused_.at(order_[0]).size())
+      return loops;
+    for (LoopId loop = own; loop != outside; loop = nest_.outline.loops[loop].parent)
+      if (!std::count(loops.begin(), loops.end(), loop))
+        loops.push_back(loop);
+    loops.push_back(outside);
+    return loops;
+  }
+
+  bool choose(size_t index, LoopId leading, const std::vector<std::int64_t> &skew,
+              std::map<size_t, Choice> &chosen) {
+    if (index == order_.size())
+      return true;
+    const size_t statement = order_[index];
+    for (LoopId loop : candidates(statement, leading)) {
+      Row row{std::vector<std::int64_t>(nest_.statements[statement].domain.tuple_dim())};
+      if (loop != outside)
+        row.factors[nest_.outline.loops[loop].depth] = 1;
+      for (size_t axis = 0; axis < skew.size(); ++axis)
+        for (size_t i = 0; i < row.factors.size(); ++i)
+          row.factors[i] += skew[axis] * rows_[statement][axis].factors[i];
+      chosen[statement] = {loop, row};
+      if (++trials_ < most_trials && find_shifts(chosen) &&
+          choose(index + 1, leading, skew, chosen))
+        return true;
+    }
+    chosen.erase(statement);
+    return false;
+  }
+
+  /// The least shifts that keep every dependence from leading backwards: longest paths.
+  bool find_shifts(std::map<size_t, Choice> &chosen) {
+    for (auto &entry : chosen)
+      entry.second.row.shift = 0;
+    for (bool changed = true; std::exchange(changed, false);)
+      for (const Dependence &dependence : group_.dependences) {
+        if (!chosen.count(dependence.from) || !chosen.count(dependence.to))
+          continue;
+        const Row &from = chosen[dependence.from].row;
+        Row &to = chosen[dependence.to].row;
+        const std::int64_t needed = from.shift + lead(dependence, from, to);
+        if (needed > largest_shift)
+          return false;
+        changed |= needed > to.shift;
+        to.shift = std::max(to.shift, needed);
+      }
+    return true;
+  }
+
+  /// How far a source can be ahead of its target, before shifts.
+  std::int64_t lead(const Dependence &dependence, const Row &from, const Row &to) {
+    Row difference{from.factors};
+    for (std::int64_t factor : to.factors)
+      difference.factors.push_back(-factor);
+    const auto [known, is_new] = leads_.try_emplace({&dependence, difference.factors});
+    if (is_new) {
+      const isl::set pairs = dependence.pairs.wrap().flatten();
+      const isl::val most = pairs.max_val(difference.on(pairs).as_aff());
+      known->second = most.gt(largest_shift)    ? 2 * largest_shift
+                      : most.lt(-largest_shift) ? -largest_shift
+                                                : integer_of(most);
+    }
+    return known->second;
+  }
+
+  const Nest &nest_;
+  const Group &group_;
+  std::vector<size_t> order_; ///< Deepest and heaviest first.
+  std::map<size_t, std::vector<LoopId>> unused_;
+  Rows rows_;
+  std::map<std::pair<const Dependence *, std::vector<std::int64_t>>, std::int64_t> leads_;
+  unsigned trials_ = 0;
+};
+
+} // namespace
+
+isl::pw_aff Row::on(const isl::set &domain) const {
+  isl::pw_aff sum = constant_on(domain, shift);
+  for (unsigned i = 0; i < factors.size(); ++i)
+    if (factors[i] != 0)
+      sum = sum.add(dimension_on(domain, i).scale(value_of(domain.ctx(), factors[i])));
+  return sum;
+}
+
+std::vector<LoopId> free_loops(const Nest &nest, const Group &group, size_t statement) {
+  std::vector<LoopId> loops;
+  for (LoopId loop = nest.statements[statement].loop; loop != outside;
+       loop = nest.outline.loops[loop].parent)
+    if (!group.fixed.count(loop))
+      loops.insert(loops.begin(), loop);
+  return loops;
+}
+
+std::optional<Rows> find_axes(const Planning &planning, const Group &group) {
+  return AxisSearch(planning, group).run();
+}
+
+} // namespace ssaopt::poly

@@ -1,0 +1,28 @@
+// What the generated nests and their driver share. The nests are compiled twice: with PROBE as
+// the reference, which also records the bytes that it touches, and with the plugin.
+#pragma once
+
+enum element { DOUBLES, FLOATS, INTEGERS };
+enum spelling { FLAT, VARIABLE, FIXED, ROWS };
+enum { FIXED_ROW = 200, ARRAYS = 4 };
+
+struct kernel {
+  void (*run)(int n, int m, int p, long ld, void **arrays, double *out);
+  enum element element;
+  int size;
+  enum spelling spelling;
+  int depth;
+  int is_signed;
+};
+
+extern const struct kernel reference[], optimized[];
+
+void *probe(int array, const void *address);
+
+#ifdef PROBE
+#define TABLE reference
+#define AT(array, element) (*(T *)probe(#array[0] - 'a', &(element)))
+#else
+#define TABLE optimized
+#define AT(array, element) element
+#endif

@@ -1,0 +1,42 @@
+#!/usr/bin/env python3
+"""Random nests give the plain build's bits under `nest` with `force`, for each vector width.
+Usage: nest-test.py [FIRST_SEED COUNT]; each seed makes ten nests."""
+
+import re
+import tempfile
+from collections import Counter
+from pathlib import Path
+
+import nests
+from harness import GCC, check, in_parallel, plugin, run, seeds
+
+HERE = Path(__file__).resolve().parent
+NESTS = 10
+TARGETS = [["-O2", "-march=native"], ["-O2"], ["-O3", "-march=native", "-mno-avx512f", "-g"]]
+
+
+def try_seed(seed):
+    source, plain, fast, program = (Path(folder, f"seed-{seed}{ending}")
+                                    for ending in (".c", "-plain.o", ".o", ""))
+    source.write_text(nests.program(seed, NESTS))
+    common = ["-w", "-ffp-contract=off", f"-I{HERE}", "-c", source]
+    run(GCC, "-O0", "-DPROBE", *common, "-o", plain)
+    remarks = run(GCC, *TARGETS[seed % 3], *plugin("force"), "-fchecking=2", "-fopt-info",
+                  "-pg", "-mfentry", *common, "-o", fast)
+    run(GCC, driver, plain, fast, "-lm", "-o", program)
+    output = run(program)
+    starts = [n for n, line in enumerate(source.read_text().splitlines(), 1) if "static void" in line]
+    lines = map(int, re.findall(r":(\d+):\d+: optimized: ssaopt-nest", remarks))
+    for path in (source, plain, fast, program):
+        path.unlink()
+    return Counter(nests=NESTS, fast=output.count("fast path"),
+                   transformed=len({max(s for s in starts if s <= line) for line in lines}))
+
+
+with tempfile.TemporaryDirectory() as folder:
+    driver = Path(folder, "driver.o")
+    run(GCC, "-O2", "-c", HERE / "nest-driver.c", "-o", driver)
+    totals = sum(in_parallel(try_seed, seeds(quick=18)), Counter())
+print(f"{totals['nests']} nests agree; {totals['transformed']} were transformed, "
+      f"and {totals['fast']} took the fast path")
+check(totals["fast"] * 2 > totals["nests"], "most nests must take the fast path")

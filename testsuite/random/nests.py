@@ -1,0 +1,172 @@
+"""Random loop nests: imperfect, triangular and conditional, with carried scalars, in many
+spellings. nest-driver.c runs them."""
+
+import random
+
+PRELUDE = """
+#include <math.h>
+#include <stddef.h>
+#include "nest-driver.h"
+#define MIN(x, y) ((x) < (y) ? (x) : (y))
+#define MAX(x, y) ((x) > (y) ? (x) : (y))
+"""
+TYPES = {"double": "DOUBLES", "float": "FLOATS", "unsigned": "INTEGERS",
+         "unsigned long long": "INTEGERS", "unsigned char": "INTEGERS"}
+INDEX_TYPES = ["int"] * 5 + ["long", "size_t", "unsigned", "short", "unsigned char"]
+
+
+class Kernel:
+    def __init__(self, rng):
+        self.rng = rng
+        self.type = rng.choice(["double"] * 3 + ["float", "unsigned"] + list(TYPES))
+        self.real = self.type in ("double", "float")
+        self.scalar_type = self.type if rng.random() < 0.8 else (
+            "double" if self.real else "unsigned long long")
+        self.index = rng.choice(INDEX_TYPES)
+        self.signed = self.index in ("int", "long", "short")
+        self.spelling = rng.choice(["flat", "flat", "variable", "fixed", "rows"])
+        self.depth = rng.choice([2, 2, 3, 3, 3, 4])
+        self.wildness = rng.choice([0.03, 0.1, 0.3])
+        self.names = 0
+
+    def chance(self, weight=1.0):
+        return self.rng.random() < self.wildness * weight
+
+    def fresh(self, prefix):
+        self.names += 1
+        return f"{prefix}{self.names}"
+
+    def subscript(self, counter, counters):
+        if not self.chance():
+            return counter
+        other = self.rng.choice(counters)
+        return self.rng.choice(
+            [f"{counter} + 1", f"{counter} + 2", f"{counter} + {other}", f"2 * {counter}", "0",
+             f"{counter} / 2", f"MIN({counter} + 1, n)", "n"]
+            + ([f"{counter} - 1", f"n - 1 - {counter}"] if self.signed else []))
+
+    def element(self, array, counters):
+        row, column = (self.rng.sample(counters, 2) if len(counters) > 1 else counters * 2)
+        if self.rng.random() < 0.6 and counters.index(row) > counters.index(column):
+            row, column = column, row
+        row = "0" if self.rng.random() < 0.15 else self.subscript(row, counters)
+        column = self.subscript(column, counters)
+        if self.spelling == "flat":
+            return f"AT({array}, {array}[({row}) * ld + ({column})])"
+        return f"AT({array}, {array}[{row}][{column}])"
+
+    def operand(self, counters, scalars):
+        kind = self.rng.random()
+        if kind < 0.2 and scalars:
+            return self.rng.choice(scalars)
+        if self.chance(0.3):
+            return f"(T)({self.rng.choice(counters + ['3', 'm'])})"
+        return self.element(self.rng.choice("cd" if self.chance(2) else "ab"), counters)
+
+    def value(self, counters, scalars, size=2):
+        if size == 0 or self.rng.random() < 0.25:
+            return self.operand(counters, scalars)
+        x, y = (self.value(counters, scalars, self.rng.randrange(size)) for _ in range(2))
+        if not self.chance(1.5):
+            return f"({x} {self.rng.choice('**+-')} {y})"
+        return self.rng.choice(
+            [f"MIN({x}, {y})", f"MAX({x}, {y})", f"({self.test(counters, scalars)} ? {x} : {y})"]
+            + ([f"({x} / (1 + fabs({y})))", f"sqrt({x} + 0.9)", f"exp({x})", f"log({x})"]
+               if self.real else [f"({x} >> 2)", f"({x} ^ {y})", f"({y} ? {x} / {y} : 1)"]))
+
+    def test(self, counters, scalars):
+        x, y = self.rng.choice(counters), self.rng.choice(counters)
+        data = f"{self.operand(counters, scalars)} < {self.operand(counters, scalars)}"
+        return self.rng.choice([data, data, f"{x} != {y} + 1", f"{x} > 0", f"{x} % 2 == 0",
+                                f"{x} < {y}", f"{x} < m && {data}", f"{x} == 0 || {y} == 0",
+                                "p > 9", f"{x} == 1 || {data}"])
+
+    def statement(self, counters, scalars):
+        if self.chance(0.7):
+            otherwise = f" else {{ {self.statement(counters, scalars)} }}" * self.chance(2)
+            return (f"if ({self.test(counters, scalars)}) "
+                    f"{{ {self.statement(counters, scalars)} }}{otherwise}")
+        if scalars and self.rng.random() < 0.6:
+            target = scalars[-1] if not self.chance(2) else self.rng.choice(scalars)
+        else:
+            target = self.element(self.rng.choice("ccd"), counters)
+        operator = self.rng.choice(["+=", "+=", "-=", "="])
+        return f"{target} {operator} {self.value(counters, scalars if self.chance(3) else [])};"
+
+    def header(self, counter, counters):
+        first, end = "0", self.rng.choice("nmp")
+        if counters and self.rng.random() < 0.3:
+            outer = self.rng.choice(counters)
+            first, end = self.rng.choice([("0", outer), ("0", f"{outer} + 1"), (outer, end),
+                                          (f"{outer} + 1", end), (outer, f"{outer} + 9")])
+        elif self.chance():
+            first, end = self.rng.choice([("1", end), ("0", "21"), ("0", f"MIN(n, {end} + 2)")])
+        start = f"{self.index} {counter} = {first}"
+        forms = [f"{start}; {counter} < {end}; {counter}++"]
+        if self.chance(2):
+            forms = [f"{start}; {counter} < {end}; {counter} += 2",
+                     f"{self.index} {counter} = {end}; {counter}-- > {first};"]
+            if self.signed:
+                forms += [f"{start}; {counter} <= {end} - 1; {counter}++",
+                          f"{self.index} {counter} = {end} - 1; {counter} >= {first}; {counter}--"]
+            if first == "0" and "MIN" not in end:
+                forms.append(f"{start}; {counter} != {end}; {counter}++")
+        return f"for ({self.rng.choice(forms)})"
+
+    def loop(self, counters, scalars):
+        counter = self.fresh("i")
+        body = self.body(counters + [counter], scalars)
+        if self.chance(0.3):
+            return (f"{{ {self.index} {counter} = 0; do {{\n{body}\n}} while (++{counter} < m); "
+                    f"last += {counter}; }}")
+        text = f"{self.header(counter, counters)} {{\n{body}\n}}"
+        if counters and self.chance(0.4):
+            return f"if ({self.test(counters, scalars)}) {text}"
+        return text
+
+    def body(self, counters, scalars):
+        parts = []
+        if len(counters) == self.depth:
+            if self.chance(2):
+                scalars = scalars + [self.fresh("t")]
+                parts.append(f"S {scalars[-1]} = {self.value(counters, scalars[:-1])};")
+            return "\n".join(parts + [self.statement(counters, scalars)
+                                      for _ in range(self.rng.choice([1, 1, 1, 2, 3]))])
+        has_scalar = self.rng.random() < (0.6 if len(counters) == self.depth - 1 else 0.1)
+        if has_scalar:
+            start = self.rng.choice(["0", self.element("c", counters), self.value(counters, scalars)])
+            scalars = scalars + [self.fresh("s")]
+            parts.append(f"S {scalars[-1]} = {start};")
+        if self.chance(2):
+            parts.append(self.statement(counters, scalars))
+        parts.append(self.loop(counters, scalars))
+        if has_scalar:
+            result = self.rng.choice([scalars[-1], f"{scalars[-1]} * {self.operand(counters, [])}"])
+            parts.append(f"{self.element('c', counters)} {self.rng.choice(['=', '=', '+='])} {result};")
+        if self.chance(2):
+            parts.append(self.rng.choice([self.loop, self.statement])(counters, scalars))
+        return "\n".join(parts)
+
+    def text(self, name):
+        pointer = {"flat": "T *%s", "variable": "T (*%s)[ld]", "fixed": "T (*%s)[FIXED_ROW]",
+                   "rows": "T **%s"}[self.spelling]
+        arrays = " ".join(f"{pointer % a} = arrays[{n}];" for n, a in enumerate("abcd"))
+        carried = ["total"] if self.chance(2) else []
+        stride = self.index if self.index in ("int", "long", "size_t", "unsigned") else "int"
+        return (f"static void {name}(int n_, int m_, int p_, long ld_, void **arrays, double *out) {{\n"
+                f"typedef {self.type} T; typedef {self.scalar_type} S;\n"
+                f"{self.index} n = n_, m = m_, p = p_; {stride} ld = ld_; {arrays}\n"
+                f"S total = 1; long last = 0;\n{self.loop([], carried)}\n"
+                "out[0] = total; out[1] = last;\n}\n")
+
+    def entry(self, name):
+        return (f"{{{name}, {TYPES[self.type]}, sizeof({self.type}), {self.spelling.upper()}, "
+                f"{self.depth}, {int(self.index in ('int', 'long'))}}},")
+
+
+def program(seed, count):
+    rng = random.Random(seed)
+    kernels = {f"k{n}": Kernel(rng) for n in range(count)}
+    return "\n".join([PRELUDE, *(kernel.text(name) for name, kernel in kernels.items()),
+                      "const struct kernel TABLE[] = {",
+                      *(kernel.entry(name) for name, kernel in kernels.items()), "{0}};\n"])
