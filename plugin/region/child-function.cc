@@ -55,8 +55,10 @@ void register_function(tree function, tree parent, profile_count count) {
   node->force_output = symtab->state >= EXPANSION;
   if (caller->get_section() && !caller->implicit_section)
     node->set_section(caller->get_section());
-  // Before inlining, GCC finds the right COMDAT group itself.
-  if (symtab->state >= EXPANSION && caller->get_comdat_group()) {
+  cgraph_edge::rebuild_edges();
+  // Before inlining, GCC finds the right COMDAT group itself, and joining one would keep the parent
+  // from being inlined.
+  if ((symtab->state >= EXPANSION || node->calls_comdat_local) && caller->get_comdat_group()) {
     node->add_to_same_comdat_group(caller);
     caller->calls_comdat_local = true;
   }
@@ -79,11 +81,8 @@ public:
     copy_blocks();
     copy_edges();
     copy_phi_arguments();
-    for (gimple *stmt : to_regimplify_) {
-      gimple_stmt_iterator at = gsi_for_stmt(stmt);
-      gimple_regimplify_operands(stmt, &at);
-    }
-    gsi_commit_edge_inserts();
+    gimple_stmt_iterator end = gsi_last_bb(start_);
+    gsi_insert_seq_after_without_update(&end, remap_.prologue(), GSI_NEW_STMT);
     finish_debug_statements();
     finish_function();
     return {function_, blocks_.at(region_.header())};
@@ -229,8 +228,7 @@ private:
     if (is_gimple_debug(stmt)) {
       debug_statements_.push_back(copy);
     } else {
-      if (remap_.operands(copy))
-        to_regimplify_.push_back(copy);
+      remap_.operands(copy);
       if (auto *call = dyn_cast<gcall *>(copy)) {
         gimple_call_reset_alias_info(call);
         notice_special_calls(call);
@@ -295,13 +293,7 @@ private:
         for (edge e : block->preds) {
           edge own = find_edge(e == entry_ ? start_ : blocks_.at(e->src), blocks_.at(block));
           tree value = unshare_expr(PHI_ARG_DEF_FROM_EDGE(phi, e));
-          // The address of a shared local is a constant no longer. It is the same throughout.
-          if (remap_.operand(value)) {
-            gimple_seq sequence = nullptr;
-            value = force_gimple_operand(value, &sequence, true, NULL_TREE);
-            gimple_stmt_iterator end = gsi_last_bb(start_);
-            gsi_insert_seq_after_without_update(&end, sequence, GSI_NEW_STMT);
-          }
+          remap_.operand(value);
           add_phi_arg(copy, value, own, remap_.location(gimple_phi_arg_location_from_edge(phi, e)));
         }
       }
@@ -339,7 +331,6 @@ private:
     update_ssa(TODO_update_ssa_only_virtuals);
     update_max_bb_count();
     register_function(function_, parent_->decl, start_->count);
-    cgraph_edge::rebuild_edges();
     free_dominance_info(CDI_DOMINATORS);
     pop_cfun();
   }
@@ -353,7 +344,7 @@ private:
   basic_block start_ = nullptr;
   std::unordered_map<basic_block, basic_block> blocks_;
   std::unordered_map<void *, void *> handlers_; ///< Exception regions and landing pads.
-  std::vector<gimple *> to_regimplify_;
+
   std::vector<gimple *> debug_statements_;
 };
 

@@ -2,6 +2,17 @@
 
 namespace ssaopt {
 
+namespace {
+
+/// A constant offset into a variable. GCC's own test knows only the current function's.
+bool is_fixed_place(tree reference) {
+  const_tree base = strip_invariant_refs(reference);
+  return base && (DECL_P(base) ||
+                  (TREE_CODE(base) == MEM_REF && TREE_CODE(TREE_OPERAND(base, 0)) == ADDR_EXPR));
+}
+
+} // namespace
+
 Remapper::Remapper(tree parent, tree child, const Scopes &scopes)
     : copy_body_data(), scopes_(scopes) {
   src_fn = parent;
@@ -112,13 +123,15 @@ tree Remapper::rewrite(tree *node, int *descend, void *data) {
                    build_int_cst(TREE_TYPE(address->second), 0));
     TREE_THIS_VOLATILE(*node) = TREE_SIDE_EFFECTS(*node) = TREE_THIS_VOLATILE(local);
     TREE_THIS_NOTRAP(*node) = true;
-    remap.met_shared_ = true;
+
   } else if (DECL_P(*node)) {
     if (auto_var_in_fn_p(*node, remap.src_fn) ||
         (TREE_CODE(*node) == FIELD_DECL && remap.copies_.get(*node)))
       *node = remap.decl(*node);
   } else if (EXPR_P(*node)) {
     // Constant addresses are shared between statements.
+    const bool was_constant =
+        TREE_CODE(*node) == ADDR_EXPR && is_fixed_place(TREE_OPERAND(*node, 0));
     tree copy = *node = copy_node(*node);
     if (TREE_TYPE(copy))
       TREE_TYPE(copy) = remap_type(TREE_TYPE(copy), &remap);
@@ -128,25 +141,23 @@ tree Remapper::rewrite(tree *node, int *descend, void *data) {
       walk_tree(&TREE_OPERAND(copy, i), rewrite, data, nullptr);
     if (TREE_CODE(copy) == ADDR_EXPR)
       recompute_tree_invariant_for_addr_expr(copy);
-    if (TREE_CODE(copy) == MEM_REF && !is_gimple_mem_ref_addr(TREE_OPERAND(copy, 0)))
-      TREE_OPERAND(copy, 0) = TREE_OPERAND(TREE_OPERAND(TREE_OPERAND(copy, 0), 0), 0);
+    if (was_constant && !is_gimple_min_invariant(copy)) {
+      *node = make_ssa_name(TREE_TYPE(copy));
+      gimple_seq_add_stmt_without_update(&remap.prologue_, gimple_build_assign(*node, copy));
+    }
   } else {
     *descend = !TYPE_P(*node) && !CONSTANT_CLASS_P(*node);
   }
   return NULL_TREE;
 }
 
-bool Remapper::operand(tree &node) {
-  met_shared_ = false;
+void Remapper::operand(tree &node) {
   walk_tree(&node, rewrite, this, nullptr);
-  return met_shared_;
 }
 
-bool Remapper::operands(gimple *stmt) {
-  bool any = false;
+void Remapper::operands(gimple *stmt) {
   for (unsigned i = 0; i < gimple_num_ops(stmt); ++i)
-    any |= operand(*gimple_op_ptr(stmt, i));
-  return any;
+    operand(*gimple_op_ptr(stmt, i));
 }
 
 tree Remapper::find_unknown(tree *node, int *descend, void *data) {

@@ -20,10 +20,12 @@ public:
   tree name(tree original);
   location_t location(location_t original);
 
-  /// These rewrite unshared trees in place, and tell whether a shared local was among them: the
-  /// result may then need gimplifying.
-  bool operand(tree &node);
-  bool operands(gimple *stmt);
+  /// These rewrite in place.
+  void operand(tree &node);
+  void operands(gimple *stmt);
+
+  /// What must run first in the child, for the addresses that were constants in the parent.
+  gimple_seq prologue() const { return prologue_; }
 
   /// False if the child has no place for the bound variable.
   bool debug_bind(gimple *bind);
@@ -38,7 +40,7 @@ private:
   const Scopes &scopes_;
   hash_map<tree, tree> copies_;
   std::unordered_map<tree, tree> addresses_;
-  bool met_shared_ = false;
+  gimple_seq prologue_ = nullptr;
   bool for_debug_ = false;
 };
 

@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 import nests
-from harness import GCC, check, in_parallel, plugin, run, seeds
+from harness import GCC, attempt, check, in_parallel, plugin, run, seeds
 
 HERE = Path(__file__).resolve().parent
 NESTS = 10
@@ -21,10 +21,20 @@ def try_seed(seed):
     source.write_text(nests.program(seed, NESTS))
     common = ["-w", "-ffp-contract=off", f"-I{HERE}", "-c", source]
     run(GCC, "-O0", "-DPROBE", *common, "-o", plain)
-    remarks = run(GCC, *TARGETS[seed % 3], *plugin("force"), "-fchecking=2", "-fopt-info",
-                  "-pg", "-mfentry", *common, "-o", fast)
-    run(GCC, driver, plain, fast, "-lm", "-o", program)
-    output = run(program)
+    
+    def build(*flags):
+        remarks = run(GCC, *TARGETS[seed % 3], *flags, "-pg", "-mfentry", *common, "-o", fast)
+        run(GCC, driver, plain, fast, "-lm", "-o", program)
+        return remarks, attempt(program)
+
+    remarks, result = build(*plugin("force"), "-fchecking=2", "-fopt-info")
+    output = result.stdout
+    if result.returncode != 0:
+        # GCC itself drops some calls whose only effect is on errno.
+        check(build()[1].stdout.splitlines()[-2:] == output.splitlines()[-2:],
+              f"seed {seed}: {output[-100:]}")
+        return Counter()
+
     starts = [n for n, line in enumerate(source.read_text().splitlines(), 1) if "static void" in line]
     lines = map(int, re.findall(r":(\d+):\d+: optimized: ssaopt-nest", remarks))
     for path in (source, plain, fast, program):

@@ -49,7 +49,7 @@ def outcome(path, arguments):
     if not passes(path, [])[0]:
         return "fail without the plugin"
     # Such a test checks that GCC optimises a call away, which it cannot across functions.
-    if re.search(r"undefined reference to `(link_(error|failure)|this_test)", log):
+    if re.search(r"undefined reference to `(link_(error|failure)|this_test|undef)", log):
         return "need an optimisation across the border"
     print(path, *[line for line in log.splitlines() if "error" in line][:2], flush=True)
     return "differ"
