@@ -38,7 +38,8 @@ all: $(PLUGIN) $(LIBRARY)
 
 # Setting up
 
-PACKAGES := g++-$(GCC_MAJOR) gcc-$(GCC_MAJOR)-plugin-dev libgmp-dev libisl-dev dejagnu python3
+PACKAGES := g++-$(GCC_MAJOR) gcc-$(GCC_MAJOR)-plugin-dev libgmp-dev libisl-dev dejagnu \
+            gfortran-$(GCC_MAJOR) gdb python3
 
 setup:
 	@testsuite/lib/install-packages.sh $(PACKAGES)
@@ -93,19 +94,72 @@ export LC_ALL := C
 SCRIPT = BUILD='$(abspath $(BUILD))' PLUGIN='$(abspath $(PLUGIN))'
 TESTS ?= *
 
+# Two plugins of their own link the library: one checks it, one times it.
 CHECKER_OBJECTS := $(patsubst %.cc,$(BUILD)/%.o,$(wildcard testsuite/random/toolkit/*.cc))
-$(CHECKER_OBJECTS): $(BUILD)/pch/gcc.h.gch
-$(CHECKER_OBJECTS): PCH = gcc
--include $(CHECKER_OBJECTS:.o=.d)
+TIMING_OBJECTS := $(BUILD)/testsuite/bench/toolkit/gcc-side.o
+$(CHECKER_OBJECTS) $(TIMING_OBJECTS): $(BUILD)/pch/gcc.h.gch
+$(CHECKER_OBJECTS) $(TIMING_OBJECTS): PCH = gcc
+-include $(CHECKER_OBJECTS:.o=.d) $(TIMING_OBJECTS:.o=.d)
 
 $(BUILD)/toolkit_check.so: $(CHECKER_OBJECTS) $(LIBRARY)
+$(BUILD)/toolkit_timing.so: $(TIMING_OBJECTS) $(LIBRARY)
+$(BUILD)/toolkit_check.so $(BUILD)/toolkit_timing.so:
 	@$(CXX) -shared $(CXXFLAGS) $(LDFLAGS) $^ -o $@
+
+demo: all
+	@$(SCRIPT) testsuite/bench/demo.py
 
 check: all $(BUILD)/toolkit_check.so
 	@rm -rf $(BUILD)/check && mkdir -p $(BUILD)/check
 	@cd $(BUILD)/check && $(SCRIPT) TESTS='$(TESTS)' DEJAGNU=/dev/null \
 	  runtest --tool ssaopt --srcdir '$(abspath testsuite)' 2>&1 | grep -E '^(FAIL|ERROR|UNRES)'; \
 	  awk -f '$(abspath testsuite/lib/summary.awk)' ssaopt.sum
+
+check-random: all $(BUILD)/toolkit_check.so
+	@$(SCRIPT) testsuite/random/toolkit-test.py 1 300
+	@$(SCRIPT) testsuite/random/passes-test.py 1 300
+	@$(SCRIPT) testsuite/random/nest-test.py 1 2000
+
+check-real: all
+	@testsuite/lib/install-packages.sh dpkg-dev gcc-12-source gfortran-$(GCC_MAJOR) tcl
+	@$(SCRIPT) testsuite/real/applications.py
+	@$(SCRIPT) testsuite/real/torture.py
+	@$(SCRIPT) testsuite/real/perl.py
+
+bench: all $(BUILD)/toolkit_timing.so
+	@testsuite/lib/install-packages.sh clang-22 libpolly-22-dev llvm-22-dev libopenblas-serial-dev \
+	  dpkg-dev tcl
+	@$(SCRIPT) testsuite/bench/loops.py
+	@$(SCRIPT) testsuite/bench/blas.py
+	@$(SCRIPT) testsuite/bench/toolkit.py
+	@$(SCRIPT) testsuite/bench/applications.py
+
+# Linting
+
+code_in = $(sort $(shell find $(1) -name '*.h' -o -name '*.cc' -o -name '*.c'))
+CODE = $(call code_in,include plugin testsuite docs)
+
+format:
+	@clang-format -i $(CODE)
+
+lint: $(BUILD)/headers.ok
+	@clang-format --dry-run --Werror $(CODE)
+	@shellcheck .ci/run testsuite/lib/*.sh
+	@flake8 --max-line-length=110 testsuite
+	@$(SCRIPT) testsuite/lib/lint.py $(CXX) $(LANGUAGE) $(CPPFLAGS) $(WARNINGS)
+
+# Installing
+
+INSTALLED_PLUGIN = $(DESTDIR)$(PLUGIN_DIR)/ssaopt.so
+
+install: all
+	install -D -m 755 $(PLUGIN) '$(INSTALLED_PLUGIN)'
+	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/lib' $(LIBRARY)
+	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/include/ssaopt' include/ssaopt/*.h
+
+uninstall:
+	rm -f '$(INSTALLED_PLUGIN)' '$(DESTDIR)$(PREFIX)/lib/libssaopt.a'
+	rm -rf '$(DESTDIR)$(PREFIX)/include/ssaopt'
 
 clean:
 	rm -rf $(BUILD)

@@ -69,6 +69,10 @@ public:
   /// For `reference` as it would be read in the memory state `vuse`.
   Reaching definitions_of(tree reference, tree vuse);
 
+  /// The same, but only if every definition is exact or covering. It stops at the first that is
+  /// not, which is far quicker for a pass that could not use the answer anyway.
+  std::optional<Reaching> known_definitions_of(gimple *load);
+
 private:
   class Classes;
   class Walk;

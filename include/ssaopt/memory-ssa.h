@@ -47,6 +47,9 @@ public:
   /// Removes a statement that does not end a block and whose results are unused.
   Checked<> remove(gimple *stmt);
 
+  /// Puts `replacement`, which defines the same real results, in the place of `stmt`.
+  Checked<> replace(gimple *stmt, gimple *replacement);
+
   /// Moves a statement that does not end a block. That its real operands are available at `point`
   /// and its results where they are used is for the caller to ensure.
   Checked<> move(gimple *stmt, Point point);

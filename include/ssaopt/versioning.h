@@ -36,6 +36,9 @@ public:
   /// Falls back to the original unless `condition`, a Boolean value, is true.
   void require(tree condition, profile_probability likelihood = profile_probability::very_likely());
 
+  /// The block that a failed condition leads to, ahead of the original.
+  basic_block fallback() const { return fallback_; }
+
   /// The end of the replacement. Code there may branch and loop as long as it comes back.
   Point replacement() const { return Point::before(leave_); }
 

@@ -190,6 +190,13 @@ bool Address::same_terms(const Address &other) const {
   });
 }
 
+bool Address::is_kept_across(edge e) const {
+  return std::all_of(begin(), end(), [&](const Term &term) {
+    return DECL_P(term.name) || (e->flags & EDGE_DFS_BACK ? is_fixed_above(term.name, e->dest)
+                                                          : defining_block(term.name) != e->dest);
+  });
+}
+
 std::optional<Address> Address::across(edge e) const {
   Builder builder;
   builder.add_constant(constant_);

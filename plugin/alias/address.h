@@ -31,6 +31,9 @@ public:
   /// at its destination. Nothing if a name would then mean its value from an earlier iteration.
   std::optional<Address> across(edge e) const;
 
+  /// Whether `across` would change nothing; the common case, and quick to tell.
+  bool is_kept_across(edge e) const;
+
 private:
   class Builder;
 

@@ -7,6 +7,7 @@
 #include "alias/location.h"
 #include "alias/store-index.h"
 #include "ssaopt/ranges.h"
+#include "support/number-map.h"
 
 namespace ssaopt {
 
@@ -38,8 +39,8 @@ public:
   }
 
   const StoreIndex *count_step() {
-    constexpr size_t steps_per_name = 4;
-    if (!index_ && ++steps_ > steps_per_name * num_ssa_names) {
+
+    if (!index_ && ++steps_ > num_ssa_names) {
       index_.emplace(reachable_blocks());
       names_ = num_ssa_names;
       spare_versions_.clear();
@@ -73,24 +74,37 @@ private:
 
 class AliasWalker::Walk {
 public:
-  Walk(tree reference, Classes &classes) : load_(reference), classes_(classes) {}
+  Walk(tree reference, Classes &classes, bool stops_at_unknown)
+      : load_(reference), classes_(classes), stops_at_unknown_(stops_at_unknown) {}
 
-  Reaching from(tree state) && {
+  std::optional<Reaching> from(tree state) && {
     result_.root = follow(state, {Footprint::of_reference(load_.reference)});
-    for (size_t merge = 0; merge < result_.merges.size(); ++merge) {
+    for (size_t merge = 0; merge < pending_.length() && !stopped_; ++merge) {
       classes_.prepare_edges();
-      const auto [phi, location] = pending_[merge];
-      std::vector<Origin> incoming;
-      incoming.reserve(gimple_phi_num_args(phi));
-      for (edge e : gimple_bb(phi)->preds)
-        incoming.push_back(follow(PHI_ARG_DEF_FROM_EDGE(phi, e), location.across(e, load_)));
-      result_.merges[merge].incoming = std::move(incoming);
+      const Pending next = pending_[merge];
+      for (edge e : gimple_bb(next.phi)->preds)
+        if (!stopped_)
+          incoming_.safe_push(
+              follow(PHI_ARG_DEF_FROM_EDGE(next.phi, e), next.location.across(e, load_)));
+    }
+    if (stopped_)
+      return std::nullopt;
+    const Origin *incoming = incoming_.begin();
+    result_.merges.reserve(pending_.length());
+    for (const Pending &merge : pending_) {
+      const Origin *first = std::exchange(incoming, incoming + gimple_phi_num_args(merge.phi));
+      result_.merges.push_back({gimple_bb(merge.phi), {first, incoming}});
     }
     return std::move(result_);
   }
 
 private:
   using Origin = Reaching::Origin;
+
+  struct Pending {
+    gphi *phi;
+    Location location;
+  };
 
   struct Visit {
     Location location;
@@ -118,7 +132,7 @@ private:
         if (const std::optional<Definition> definition = location.defined_by(stmt, load_))
           return add(*definition);
         // Paths fork only where blocks end, so only there can another have come before.
-        if (std::exchange(block, gimple_bb(stmt)) != block && !pending_.empty()) {
+        if (std::exchange(block, gimple_bb(stmt)) != block && !pending_.is_empty()) {
           if (const Visit *visit = find_visit(state, location))
             return visit->origin;
           forks.safe_push(state);
@@ -137,18 +151,25 @@ private:
   }
 
   Origin add(const Definition &definition) {
-    const auto index = static_cast<unsigned>(result_.definitions.size());
-    if (!pending_.empty()) {
-      const auto key = std::tuple(definition.stmt, definition.kind, definition.bit_offset);
-      if (const auto [known, is_new] = definition_index_.try_emplace(key, index); !is_new)
-        return {false, known->second};
+    if (stops_at_unknown_ && definition.kind > Definition::Kind::Covering) {
+      stopped_ = true;
+      return {};
     }
-    result_.definitions.push_back(definition);
-    return {false, index};
+    std::vector<Definition> &all = result_.definitions;
+    const auto [first, is_new] = first_definition_.insert(
+        definition.stmt ? static_cast<int>(SSA_NAME_VERSION(gimple_vdef(definition.stmt))) : 0);
+    if (is_new)
+      first = all.size();
+    for (unsigned index = first; index < all.size(); ++index)
+      if (all[index].stmt == definition.stmt && all[index].kind == definition.kind &&
+          all[index].bit_offset == definition.bit_offset)
+        return {false, index};
+    all.push_back(definition);
+    return {false, static_cast<unsigned>(all.size()) - 1};
   }
 
   int last_visit(tree state) {
-    const int *index = last_visit_ ? last_visit_->get(state) : nullptr;
+    const int *index = last_visit_.find(static_cast<int>(SSA_NAME_VERSION(state)));
     return index ? *index : -1;
   }
 
@@ -160,10 +181,9 @@ private:
   }
 
   void remember(tree state, const Location &location, Origin origin) {
-    visits_.push_back({location, origin, last_visit(state)});
-    if (!last_visit_)
-      last_visit_.emplace();
-    last_visit_->put(state, static_cast<int>(visits_.size()) - 1);
+    visits_.safe_push({location, origin, last_visit(state)});
+    last_visit_.insert(static_cast<int>(SSA_NAME_VERSION(state))).first =
+        static_cast<int>(visits_.length()) - 1;
   }
 
   Location widened(tree state, Location location) {
@@ -191,9 +211,8 @@ private:
     const Location location = widened(state, arriving);
     if (const Visit *visit = find_visit(state, location))
       return visit->origin;
-    const Origin origin{true, static_cast<unsigned>(result_.merges.size())};
-    result_.merges.push_back({gimple_bb(phi), {}});
-    pending_.emplace_back(phi, location);
+    const Origin origin{true, pending_.length()};
+    pending_.safe_push({phi, location});
     remember(state, location, origin);
     return origin;
   }
@@ -201,10 +220,14 @@ private:
   LoadedReference load_;
   Classes &classes_;
   Reaching result_;
-  std::vector<std::pair<gphi *, Location>> pending_; ///< Parallel to the result's merges.
-  std::vector<Visit> visits_;
-  std::optional<hash_map<tree, int>> last_visit_;
-  std::map<std::tuple<gimple *, Definition::Kind, std::int64_t>, unsigned> definition_index_;
+  bool stops_at_unknown_;
+  bool stopped_ = false;
+  auto_vec<Pending, 8> pending_;  ///< The merges.
+  auto_vec<Origin, 16> incoming_; ///< Theirs, one after another.
+
+  auto_vec<Visit, 8> visits_;
+  NumberMap<int> last_visit_;            ///< By SSA version.
+  NumberMap<unsigned> first_definition_; ///< By the version of its VDEF.
 };
 
 AliasWalker::AliasWalker() : classes_(std::make_unique<Classes>()) {
@@ -219,7 +242,12 @@ Reaching AliasWalker::definitions_of(gimple *load) {
 
 Reaching AliasWalker::definitions_of(tree reference, tree vuse) {
   classes_->follow_edits();
-  return Walk(reference, *classes_).from(vuse);
+  return *Walk(reference, *classes_, false).from(vuse);
+}
+
+std::optional<Reaching> AliasWalker::known_definitions_of(gimple *load) {
+  classes_->follow_edits();
+  return Walk(gimple_assign_rhs1(load), *classes_, true).from(gimple_vuse(load));
 }
 
 } // namespace ssaopt

@@ -66,7 +66,7 @@ const Storage &LoadedReference::storage() {
 
 Location Location::across(edge e, const LoadedReference &load) const {
   Location moved = *this;
-  if (footprint)
+  if (footprint && !footprint->address.is_kept_across(e))
     moved.footprint = footprint->across(e);
   if (!moved.footprint)
     moved.step = 0;

@@ -77,12 +77,16 @@ const std::vector<PassInfo> &pass_table() {
        "move regions into functions of their own"},
       {"nest", Stage::Optimized, run_nest, true, false, nullptr,
        "expand, reschedule and vectorise loop nests (default at -O2 and above)"},
+      {"forward", Stage::Late, run_forward, false, false, nullptr,
+       "replace loads by the values that their definitions stored"},
+      {"hoist", Stage::Late, run_hoist, false, false, nullptr,
+       "hoist the loads and stores that all arms of a branch share"},
   };
   return table;
 }
 
 void register_passes(const char *plugin_name, Request &request) {
-  constexpr std::array anchors{"ssa", "early_optimizations", "alias"};
+  constexpr std::array anchors{"ssa", "early_optimizations", "alias", "pre"};
   // Each goes right after its anchor, and so ahead of those registered before it.
   for (auto info = pass_table().rbegin(); info != pass_table().rend(); ++info) {
     auto *pass = new FunctionPass(*info, request);
@@ -93,7 +97,7 @@ void register_passes(const char *plugin_name, Request &request) {
       insert_after(plugin_name, "build_ssa_passes", new UnitPass(*pass));
     if (info->only_dumps)
       request_dump(info->name);
-    if (info->stage == Stage::Optimized && (!optimize || optimize_debug))
+    if (info->stage >= Stage::Optimized && (!optimize || optimize_debug))
       inform(UNKNOWN_LOCATION,
              "ssaopt: %qs does not run at %<-O0%> or %<-Og%>, where GCC neither inlines nor "
              "analyses pointers; use %<-O1%> or above",

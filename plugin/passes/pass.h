@@ -39,6 +39,8 @@ unsigned run_regions(Settings &settings);
 unsigned run_count(Settings &settings);
 unsigned run_extract(Settings &settings);
 unsigned run_nest(Settings &settings);
+unsigned run_forward(Settings &settings);
+unsigned run_hoist(Settings &settings);
 
 /// Adds the code that writes the report, once `run_count` has seen every function.
 void finish_count();

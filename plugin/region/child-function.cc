@@ -11,7 +11,9 @@ namespace {
 
 /// The attributes that say how to compile a function, rather than what it does.
 tree inherited_attributes(tree parent) {
-  tree attributes = tree_cons(get_identifier("noinline"), NULL_TREE, NULL_TREE);
+  // Merging equal regions would confuse profiles, and GCC 12 takes `va_arg`s of any type for equal.
+  tree attributes = tree_cons(get_identifier("no_icf"), NULL_TREE,
+                              tree_cons(get_identifier("noinline"), NULL_TREE, NULL_TREE));
   for (const char *name :
        {"cold", "function_return", "hot", "indirect_branch", "no_instrument_function",
         "no_profile_instrument_function", "no_sanitize", "no_sanitize_coverage", "no_split_stack",

@@ -212,6 +212,12 @@ Checked<Exceptions> check_extractable(const Region &region, const Mentions &all)
           !movable)
         return movable.refusal();
   }
+  // The PHIs of the exits move inside.
+  for (edge e : region.exits())
+    for (gphi *phi : phis(e->dest))
+      if (tree value = PHI_ARG_DEF_FROM_EDGE(phi, e);
+          walk_tree(&value, find_pinned, nullptr, nullptr))
+        return Refusal{Reason::NeedsFrame, "it chooses the address of a label"};
   for (tree output : region.boundary().outputs)
     if (SSA_NAME_OCCURS_IN_ABNORMAL_PHI(output))
       return Refusal{Reason::AbnormalEdge,

@@ -41,10 +41,10 @@ public:
   void move_to_memory();
 
   tree leaving(basic_block block) override {
-    const InBlock *known = by_block_.get(block);
+    const InBlock *known = by_block_.find(block->index);
     return !known ? NULL_TREE : known->last ? known->last : known->phi;
   }
-  const std::vector<basic_block> *defining_blocks() override { return &blocks_; }
+  const vec<basic_block> *defining_blocks() override { return &blocks_; }
   void created(gphi *phi) override { record(gimple_phi_result(phi)); }
 
 private:
@@ -59,18 +59,15 @@ private:
   }
 
   void record(tree version) {
-    all_.push_back(version);
+    all_.safe_push(version);
     index(version);
   }
 
   void index(tree version) {
     gimple *definition = SSA_NAME_DEF_STMT(version);
-    bool known = false;
-    InBlock &entry = by_block_.get_or_insert(gimple_bb(definition), &known);
-    if (!known) {
-      entry = {};
-      blocks_.push_back(gimple_bb(definition));
-    }
+    const auto [entry, is_new] = by_block_.insert(gimple_bb(definition)->index);
+    if (is_new)
+      blocks_.safe_push(gimple_bb(definition));
     if (is_a<gphi *>(definition))
       entry.phi = version;
     else if (!entry.last || !is_overwritten(definition))
@@ -89,8 +86,8 @@ private:
       return;
     shape_ = cfg_shape();
     search_.forget();
-    by_block_.empty();
-    blocks_.clear();
+    by_block_.clear();
+    blocks_.truncate(0);
     for (tree version : all_)
       if (!SSA_NAME_IN_FREE_LIST(version))
         index(version);
@@ -99,7 +96,7 @@ private:
   /// The last definition or PHI above `point` in its own block, or null.
   tree defined_in_block(Point point) {
     follow_cfg_changes();
-    const InBlock *known = by_block_.get(point.block());
+    const InBlock *known = by_block_.find(point.block()->index);
     if (!known)
       return NULL_TREE;
     if (!known->last || !point.next())
@@ -118,9 +115,9 @@ private:
   void remove_dead_phis();
 
   tree decl_;
-  std::vector<tree> all_;
-  hash_map<basic_block, InBlock> by_block_;
-  std::vector<basic_block> blocks_;
+  auto_vec<tree, 8> all_;
+  NumberMap<InBlock> by_block_;
+  auto_vec<basic_block, 8> blocks_;
   std::pair<int, int> shape_ = cfg_shape();
   ValueSearch search_;
   bool was_read_ = false;
@@ -163,7 +160,7 @@ void Local::Versions::move_to_memory() {
   TREE_ADDRESSABLE(decl_) = true;
   tree undefined = ssa_default_def(cfun, decl_);
   if (undefined)
-    all_.push_back(undefined);
+    all_.safe_push(undefined);
 
   MemorySsa memory;
   for (tree version : all_)
@@ -192,7 +189,7 @@ void Local::Versions::move_to_memory() {
     set_ssa_default_def(cfun, decl_, NULL_TREE);
     release_ssa_name(undefined);
   }
-  all_.clear();
+  all_.truncate(0);
   memory.commit();
 }
 

@@ -216,6 +216,18 @@ Checked<> MemorySsa::remove(gimple *stmt) {
   return {};
 }
 
+Checked<> MemorySsa::replace(gimple *stmt, gimple *replacement) {
+  for (const Checked<> &check : {check_stays_in_block(stmt), check_insertable(replacement)})
+    if (!check)
+      return check;
+  if (!gimple_has_location(replacement))
+    gimple_set_location(replacement, gimple_location(stmt));
+  link(Point::before(stmt), replacement);
+  unlink(stmt, true);
+  name_staged();
+  return {};
+}
+
 Checked<> MemorySsa::move(gimple *stmt, Point point) {
   Checked<> movable = check_stays_in_block(stmt);
   if (movable && point.next() != stmt) {

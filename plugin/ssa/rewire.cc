@@ -6,28 +6,67 @@
 namespace ssaopt {
 namespace {
 
+bool redefines(basic_block block, tree variable) {
+  for (gimple *stmt : statements(block))
+    if (version_defined_by(stmt, variable))
+      return true;
+  return false;
+}
+
+bool merges(basic_block block, tree variable) {
+  for (gphi *phi : phis(block))
+    if (SSA_NAME_VAR(gimple_phi_result(phi)) == variable)
+      return true;
+  return false;
+}
+
 /// Within the live range of one version, only its own definition and the new ones matter.
 class LiveRange final : public Sources {
 public:
-  LiveRange(tree previous, std::vector<tree> &created) : created_(created) {
+  LiveRange(tree previous, std::vector<tree> &created) : previous_(previous), created_(created) {
     define(defining_block(previous), previous);
   }
 
   void define(basic_block block, tree version) {
-    if (!leaving_.put(block, version))
-      blocks_.push_back(block);
+    const auto [leaving, is_new] = leaving_.insert(block->index);
+    leaving = version;
+    if (is_new)
+      blocks_.safe_push(block);
+  }
+
+  /// Finds the blocks that a lone new definition reaches, if they are at most `budget`. The search
+  /// can then leave alone the part of the range that lies before it.
+  void find_reached(basic_block origin, size_t budget) {
+    tree variable = SSA_NAME_VAR(previous_);
+    auto_vec<basic_block, 32> work;
+    for (work.quick_push(origin); !work.is_empty();)
+      for (edge e : work.pop()->succs) {
+        if (budget-- == 0)
+          return;
+        if (e->dest->index != EXIT_BLOCK && !merges(e->dest, variable) &&
+            reached_.insert(e->dest->index).second && !redefines(e->dest, variable))
+          work.safe_push(e->dest);
+      }
+    knows_reached_ = true;
+  }
+
+  bool may_change_entering(basic_block block) const {
+    return !knows_reached_ || reached_.find(block->index);
   }
 
   tree leaving(basic_block block) override {
-    const tree *version = leaving_.get(block);
-    return version ? *version : NULL_TREE;
+    const tree *version = leaving_.find(block->index);
+    return version ? *version : may_change_entering(block) ? NULL_TREE : previous_;
   }
-  const std::vector<basic_block> *defining_blocks() override { return &blocks_; }
+  const vec<basic_block> *defining_blocks() override { return &blocks_; }
   void created(gphi *phi) override { created_.push_back(gimple_phi_result(phi)); }
 
 private:
-  hash_map<basic_block, tree> leaving_;
-  std::vector<basic_block> blocks_;
+  tree previous_;
+  NumberMap<tree> leaving_;
+  auto_vec<basic_block, 8> blocks_;
+  NumberMap<bool> reached_;
+  bool knows_reached_ = false;
   std::vector<tree> &created_;
 };
 
@@ -48,13 +87,14 @@ bool rewire_own_block(tree variable, const NewDefinition &definition) {
   return true;
 }
 
-void rewire_other_blocks(tree variable, tree previous, LiveRange &range) {
+void rewire_other_blocks(tree variable, tree previous, const std::vector<use_operand_p> &uses,
+                         LiveRange &range) {
   basic_block home = defining_block(previous);
   ValueSearch search(variable, range);
-  for (use_operand_p use : real_uses(previous)) {
+  for (use_operand_p use : uses) {
     basic_block block = reading_block(use);
     auto *phi = dyn_cast<gphi *>(USE_STMT(use));
-    if (!phi && block == home)
+    if (!phi && (block == home || !range.may_change_entering(block)))
       continue;
     tree version = phi ? search.leaving(block) : search.entering(block);
     if (version == previous)
@@ -89,9 +129,14 @@ std::vector<tree> rewire(tree variable, std::vector<NewDefinition> definitions) 
   for (auto next = definitions.begin(); next != definitions.end();) {
     tree previous = next->previous;
     LiveRange range(previous, created);
+    const auto first = next;
     for (; next != definitions.end() && next->previous == previous; ++next)
       range.define(defining_block(next->version), next->version);
-    rewire_other_blocks(variable, previous, range);
+    const std::vector<use_operand_p> uses = real_uses(previous);
+    constexpr size_t edges_per_use = 8;
+    if (next == first + 1)
+      range.find_reached(defining_block(first->version), edges_per_use * uses.size());
+    rewire_other_blocks(variable, previous, uses, range);
   }
   return created;
 }

@@ -10,7 +10,7 @@ tree ValueSearch::leaving(basic_block block) {
 void ValueSearch::forget() {
   if (nodes_.is_empty())
     return;
-  node_of_.empty();
+  node_of_.clear();
   nodes_.truncate(0);
   inputs_.truncate(0);
   last_jump_ = nullptr;
@@ -50,9 +50,8 @@ tree ValueSearch::search(basic_block block, bool may_create) {
 }
 
 ValueSearch::Value ValueSearch::value_at_start(basic_block block) {
-  bool seen = false;
-  int &node = node_of_.get_or_insert(block, &seen);
-  if (!seen) {
+  const auto [node, is_new] = node_of_.insert(block->index);
+  if (is_new) {
     node = static_cast<int>(nodes_.length());
     nodes_.safe_push({block});
   }
@@ -67,8 +66,8 @@ basic_block ValueSearch::undefining_dominator(basic_block block) {
   if (last_jump_ && dominated_by_p(CDI_DOMINATORS, block, last_jump_))
     return last_jump_;
   constexpr size_t worth_looking = 8;
-  const std::vector<basic_block> *definitions = sources_.defining_blocks();
-  if (!definitions || ++steps_since_jump_ < worth_looking + definitions->size() ||
+  const vec<basic_block> *definitions = sources_.defining_blocks();
+  if (!definitions || ++steps_since_jump_ < worth_looking + definitions->length() ||
       !dom_info_available_p(CDI_DOMINATORS))
     return block;
   steps_since_jump_ = 0;

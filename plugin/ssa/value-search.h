@@ -10,7 +10,7 @@
 // them, to jump over subtrees that hold no definition.
 #pragma once
 
-#include "ssaopt/gcc.h"
+#include "support/number-map.h"
 
 namespace ssaopt {
 
@@ -23,7 +23,7 @@ public:
   virtual tree leaving(basic_block block) = 0;
 
   /// Every block that holds a definition or a PHI, or null if they are not known.
-  virtual const std::vector<basic_block> *defining_blocks() { return nullptr; }
+  virtual const vec<basic_block> *defining_blocks() { return nullptr; }
 
   virtual void created(gphi *phi) = 0;
 };
@@ -77,7 +77,7 @@ private:
 
   tree variable_;
   Sources &sources_;
-  hash_map<basic_block, int> node_of_;
+  NumberMap<int> node_of_;
   auto_vec<Node, 8> nodes_;
   auto_vec<Value, 16> inputs_;
   auto_vec<int, 8> postorder_; ///< The current query's nodes, predecessors first.

@@ -17,7 +17,7 @@ tree Builder::once(const Key &key, const std::function<tree()> &build) {
 tree Builder::op(tree_code code, tree type, tree a, tree b, tree c) {
   return once({code, type, a, b, c}, [&] {
     const auto is_constant = [](tree operand) { return !operand || CONSTANT_CLASS_P(operand); };
-    if (is_constant(a) && is_constant(b) && is_constant(c)) {
+    if (is_constant(a) && is_constant(b) && is_constant(c) && !VECTOR_BOOLEAN_TYPE_P(type)) {
       tree folded = c   ? fold_ternary(code, type, a, b, c)
                     : b ? const_binop(code, type, a, b)
                         : const_unop(code, type, a);
@@ -40,6 +40,8 @@ tree Builder::vector_of(tree vector_type, const std::vector<tree> &lanes) {
   vec<constructor_elt, va_gc> *elements = nullptr;
   for (tree value : lanes)
     CONSTRUCTOR_APPEND_ELT(elements, NULL_TREE, value);
+  if (std::all_of(lanes.begin(), lanes.end(), [](tree value) { return CONSTANT_CLASS_P(value); }))
+    return build_vector_from_ctor(vector_type, elements);
   return emit(gimple_build_assign(NULL_TREE, build_constructor(vector_type, elements)),
               vector_type);
 }

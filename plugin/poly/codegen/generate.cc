@@ -13,11 +13,17 @@ public:
   Generator(const Nest &nest, const Plan &plan, Versioning &versioning, location_t location)
       : versioning_(versioning), builder_(versioning.guard(), versioning.memory(), location),
         values_(nest, plan, builder_) {
-    emit(plan.guard);
-    (*this)(Require{1});
-
-    builder_.move_to(versioning.replacement());
+    // All but the size test belongs to the fast path, where it costs small nests no registers.
+    const auto is_size_test = [](const Step &step) {
+      const auto *require = std::get_if<Require>(&step.action);
+      return require && require->is_size_test;
+    };
+    const auto rest = std::find_if(plan.guard.rbegin(), plan.guard.rend(), is_size_test).base();
+    emit(Code(plan.guard.begin(), rest));
     first_ = split_at(builder_.point())->dest;
+    emit(Code(rest, plan.guard.end()));
+    (*this)(Require{1});
+    builder_.move_to(versioning.replacement());
     values_.start_body();
     emit(plan.body);
     values_.end_buffers();
@@ -26,13 +32,14 @@ public:
       versioning.supply(output, values_.result(scalar)).value();
   }
 
-  /// The body's blocks.
+  /// The fast path: the body and the end of the guard.
   Region body() const {
     std::vector<basic_block> blocks{first_};
     std::unordered_set<basic_block> seen{first_};
     for (size_t next = 0; next < blocks.size(); ++next)
       for (edge e : blocks[next]->succs)
-        if (blocks[next] != last_ && seen.insert(e->dest).second)
+        if (blocks[next] != last_ && e->dest != versioning_.fallback() &&
+            seen.insert(e->dest).second)
           blocks.push_back(e->dest);
     return *Region::of_blocks(std::move(blocks));
   }
@@ -72,7 +79,7 @@ public:
       holds = builder_.op(BIT_AND_EXPR, boolean_type_node, holds,
                           builder_.op(BIT_NOT_EXPR, boolean_type_node, overflow));
     if (!integer_onep(holds))
-      versioning_.require(holds, require.is_size_test ? profile_probability::even()
+      versioning_.require(holds, require.is_size_test ? profile_probability::unlikely()
                                                       : profile_probability::very_likely());
   }
 

@@ -5,7 +5,8 @@
 
 namespace ssaopt::poly {
 
-/// Puts the plan's code beside `region`, the nest, behind the plan's guard, and returns the body.
+/// Puts the plan's code beside `region`, the nest, behind the plan's guard, and returns the fast
+/// path.
 Region generate(const Nest &nest, const Plan &plan, Region region);
 
 } // namespace ssaopt::poly

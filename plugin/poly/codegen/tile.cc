@@ -96,11 +96,20 @@ private:
     return moved;
   }
 
-  /// Whether one vector access covers the lanes, with a mask if it is guarded.
+  bool is_clipped() const { return !tile_.last_lane.is(shape_.width() - 1); }
+
+  /// Whether one vector access covers the lanes, with a mask if it is guarded or clipped.
   bool is_whole(size_t node, const std::optional<Lanes> &guard) const {
-    return treatment(node).lanes == Motion::Adjacent && tile_.last_lane.op == Expr::Op::Constant &&
-           tile_.last_lane.value == shape_.width() - 1 &&
-           (!guard || can_mask_accesses(lanes_.type_for(nodes_[node].type)));
+    return treatment(node).lanes == Motion::Adjacent &&
+           (!(guard || is_clipped()) || can_mask_accesses(lanes_.type_for(nodes_[node].type)));
+  }
+
+  /// The lanes that a clipped tile does not repeat.
+  Lanes real_lanes(size_t node) {
+    tree type = build_nonstandard_integer_type(TYPE_PRECISION(nodes_[node].type), false);
+    const Lanes numbers = lanes_.gather(type, [&](int lane) { return build_int_cst(type, lane); });
+    return lanes_.compare(LE_EXPR, type, numbers,
+                          {builder_.convert(type, values_.number(tile_.last_lane))});
   }
 
   tree whole_reference(size_t node, Copy copy) {
@@ -114,12 +123,16 @@ private:
   }
 
   /// The arguments that masked loads and stores share.
-  std::array<tree, 3> masked_place(size_t node, Copy copy, const Lanes &guard) {
+  std::array<tree, 3> masked_place(size_t node, Copy copy, const std::optional<Lanes> &guard) {
     tree reference = whole_reference(node, copy);
     tree address = values_.address_of(reference);
+    tree type = nodes_[node].type;
+    tree mask = lanes_.mask(guard ? *guard : real_lanes(node), type);
+    if (guard && is_clipped())
+      mask = builder_.op(BIT_AND_EXPR, TREE_TYPE(mask), mask, lanes_.mask(real_lanes(node), type));
     return {address,
             build_int_cst(TREE_TYPE(TREE_OPERAND(reference, 1)), TYPE_ALIGN(TREE_TYPE(reference))),
-            lanes_.mask(guard, nodes_[node].type)};
+            mask};
   }
 
   Lanes load(size_t node, Copy copy, const std::optional<Lanes> &guard = std::nullopt) {
@@ -133,11 +146,14 @@ private:
       return {one(0)};
     if (!is_whole(node, guard))
       return lanes_.gather(type, one);
-    if (!guard)
+    if (!guard && !is_clipped())
       return {builder_.load(whole_reference(node, copy))};
-    const auto [address, alignment, mask] = masked_place(node, copy, *guard);
-    return {builder_.emit(gimple_build_call_internal(IFN_MASK_LOAD, 3, address, alignment, mask),
-                          lanes_.type_for(type))};
+    const auto [address, alignment, mask] = masked_place(node, copy, guard);
+    const Lanes loaded{
+        builder_.emit(gimple_build_call_internal(IFN_MASK_LOAD, 3, address, alignment, mask),
+                      lanes_.type_for(type))};
+    return is_clipped() ? lanes_.select(type, real_lanes(node), loaded, {one(shape_.lanes - 1)})
+                        : loaded;
   }
 
   void store(size_t node, Copy copy, const Lanes &value, const std::optional<Lanes> &guard) {
@@ -150,9 +166,9 @@ private:
       return;
     }
     tree vector = lanes_.spread(value, type);
-    if (!guard)
+    if (!guard && !is_clipped())
       return builder_.store(whole_reference(node, copy), vector);
-    const auto [address, alignment, mask] = masked_place(node, copy, *guard);
+    const auto [address, alignment, mask] = masked_place(node, copy, guard);
     builder_.emit(gimple_build_call_internal(IFN_MASK_STORE, 4, address, alignment, mask, vector),
                   void_type_node);
   }

@@ -6,7 +6,7 @@ namespace {
 using Kind = Node::Kind;
 
 /// A more elaborate arrangement must beat a simpler one by this factor.
-constexpr double margin = 1.03;
+constexpr double margin = 1.015;
 constexpr double kernel_margin = 1.2;
 
 /// Rows that a tile streams from at once, when nothing is reused: few enough to prefetch.
@@ -22,7 +22,8 @@ public:
       axes_.push_back(inner_axis(main_, axis));
     const Arrangement plain = best_plain();
     const std::vector<size_t> heavy = tile_statements();
-    if (heavy.empty())
+    // A deep skewed band has a time loop, and gets its tiles inside that.
+    if (heavy.empty() || (band_.is_skewed() && band_.axes() > 2))
       return plain;
 
     std::optional<Arrangement> best;
@@ -33,7 +34,7 @@ public:
       for (std::optional<unsigned> lanes : choices)
         for (std::optional<unsigned> rows : choices)
           if (lanes != inner && rows != inner && lanes != rows && !(lanes && axes_[*lanes].carries))
-            try_shapes({plain.order, false, inner, rows, lanes}, best);
+            try_shapes({plain.order, {}, inner, rows, lanes}, best);
     if (!best || best->cycles * (planning_.force ? 0.5 : kernel_margin) > plain.cycles)
       return plain;
     for (size_t statement : heavy)
@@ -59,18 +60,7 @@ private:
     return weight;
   }
 
-  /// An axis along which something that `axis` strides over is contiguous.
-  std::optional<unsigned> crossing_axis(unsigned axis) const {
-    const StatementCost cost = cost_of(main_);
-    for (const Node &node : nest_.statements[main_].nodes)
-      if (node.is_access() && cost.motion(node, axes_[axis].direction) == Motion::Far)
-        for (unsigned other = 0; other < band_.axes(); ++other)
-          if (cost.motion(node, axes_[other].direction) == Motion::Adjacent)
-            return other;
-    return std::nullopt;
-  }
-
-  double plain_cycles(unsigned axis, bool blocked) const {
+  double plain_cycles(unsigned axis, Locality locality) const {
     const std::vector<Dependence> dependences = band_.along(axis);
     double cycles = 0;
     for (const auto &entry : band_.group().domains) {
@@ -85,28 +75,38 @@ private:
                      return back.from == d.to && back.to == statement;
                    });
           });
-      cycles += planning_.weights[statement] * cost_of(statement).plain(inner, blocked);
+      cycles += planning_.weights[statement] * cost_of(statement).plain(inner, locality);
     }
     return cycles;
+  }
+
+  /// Long rows for the vectors, and so many of them that two arrays' blocks fill half of L2.
+  std::vector<std::int64_t> time_blocks() const {
+    constexpr std::int64_t steps = 16;
+    constexpr std::int64_t row = 1024;
+    const std::int64_t cells = planning_.machine.l2_bytes / 32;
+    std::vector<std::int64_t> blocks(band_.axes(), band_.axes() == 3 ? cells / row : steps);
+    blocks.back() = band_.axes() == 2 ? planning_.machine.l1_bytes / 32 : row;
+    blocks.front() = band_.axes() == 2 ? 8 * steps : band_.axes() == 3 ? steps : steps / 2;
+    return blocks;
   }
 
   Arrangement best_plain() const {
     Arrangement best;
     if (band_.axes() == 0)
       for (const auto &entry : band_.group().domains)
-        best.cycles +=
-            planning_.weights[entry.first] * cost_of(entry.first).plain({{}, false, 1}, false);
+        best.cycles += planning_.weights[entry.first] *
+                       cost_of(entry.first).plain({{}, false, 1}, Locality::Cached);
     for (unsigned axis = band_.axes(); axis-- > 0;) {
-      const std::optional<unsigned> crossing = crossing_axis(axis);
-      const double cycles = plain_cycles(axis, crossing.has_value());
+      const bool steps_in_time = band_.is_skewed() && axis > 0;
+      const double cycles =
+          plain_cycles(axis, steps_in_time ? Locality::Reused : Locality::Streaming);
       if (!best.order.empty() && cycles * margin > best.cycles)
         continue;
-      best = {{}, crossing.has_value()};
+      best = {{}, steps_in_time ? time_blocks() : std::vector<std::int64_t>()};
       for (unsigned other = 0; other < band_.axes(); ++other)
-        if (other != axis && other != crossing)
+        if (other != axis)
           best.order.push_back(other);
-      if (crossing)
-        best.order.push_back(*crossing);
       best.order.push_back(axis);
       best.cycles = cycles;
     }
@@ -209,6 +209,10 @@ private:
     kernel.is_repeatable = written_in_memory.empty();
     for (size_t i = 0; i < nodes.size(); ++i) {
       Treatment &own = kernel.treatments[i];
+      // Without a mask, a guarded access costs more than the branch that it replaces.
+      if (nodes[i].is_access() && nodes[i].guard != Node::none && !own.held && !planning_.force &&
+          !(own.lanes == Motion::Adjacent && planning_.machine.masks_accesses))
+        return std::nullopt;
       own.packed = nodes[i].kind == Kind::Read && nodes[i].guard == Node::none &&
                    arrangement.rows && own.rows == Motion::None && own.lanes != Motion::None &&
                    own.inner != Motion::None &&
@@ -249,7 +253,7 @@ private:
     const auto waste = [](double length, int size) {
       return 1 + 2 * (length > 100 ? (size - 1) / 4. : static_cast<int>(length) % size) / length;
     };
-    for (int rows : {1, 2, 3, 4, 5, 6, 8})
+    for (int rows : {8, 6, 5, 4, 3, 2, 1})
       for (int vectors : {1, 2, 3, 4, 6, 8}) {
         const Kernel kernel = resized(*smallest, rows, vectors);
         if ((rows > 1) != arrangement.rows.has_value() || (vectors > 1 && !arrangement.lanes) ||

@@ -24,7 +24,7 @@ struct Kernel {
 struct Arrangement {
   /// The plain loops, outermost first, for whatever no kernel runs.
   std::vector<unsigned> order;
-  bool is_blocked = false; ///< With no kernel: the last two of them are cut into cache tiles.
+  std::vector<std::int64_t> blocks{}; ///< With no kernel: the time tile's size along each of them.
 
   unsigned inner = 0;
   std::optional<unsigned> rows{};

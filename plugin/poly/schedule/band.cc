@@ -16,7 +16,7 @@ isl::set fixed_space(const Nest &nest, const Group &group, size_t statement) {
 } // namespace
 
 std::optional<Band> Band::find(const Planning &planning, const Group &group) {
-  const std::optional<Rows> rows = find_axes(planning, group);
+  std::optional<Rows> rows = find_axes(planning, group);
   if (!rows)
     return std::nullopt;
   Band band(planning, group, *rows);
@@ -24,7 +24,15 @@ std::optional<Band> Band::find(const Planning &planning, const Group &group) {
   if (!band.counters(band.heaviest()) ||
       !std::all_of(band.points_.begin(), band.points_.end(), tells_apart))
     return std::nullopt;
-  return band;
+  if (band.axes() != 2 || !band.carries(band.heaviest(), 0) || !band.carries(band.heaviest(), 1))
+    return band;
+  // A wavefront: with each row one step behind the one above, the rows of a tile are independent.
+  for (auto &[statement, own] : *rows) {
+    own[1].shift += own[0].shift;
+    std::transform(own[1].factors.begin(), own[1].factors.end(), own[0].factors.begin(),
+                   own[1].factors.begin(), std::plus());
+  }
+  return Band(planning, group, *rows);
 }
 
 Band::Band(const Planning &planning, const Group &group, const Rows &rows)

@@ -11,8 +11,6 @@ using Kind = Node::Kind;
 using Box = std::vector<Interval>;
 using BoxCode = std::function<Code(const Box &)>;
 
-constexpr std::int64_t transposing_block = 32;
-
 class BoxWriter {
 public:
   BoxWriter(const Planning &planning, const Band &band)
@@ -25,8 +23,8 @@ public:
     if (!arrangement_.kernels.empty()) {
       outcome.code = in_outer_loops([&](const Box &box) { return cache_blocks(box); });
       outcome.panel_bytes = arrangement_.kernels[0].panel_row_bytes * arrangement_.depth;
-    } else if (arrangement_.is_blocked) {
-      outcome.code = in_outer_loops([&](const Box &box) { return transposing_blocks(box); });
+    } else if (!arrangement_.blocks.empty()) {
+      outcome.code = in_outer_loops([&](const Box &box) { return plain_blocks(box, 0); });
     } else {
       outcome.code = plain_loops(FromIsl(nest_));
     }
@@ -46,7 +44,7 @@ private:
 
   std::vector<unsigned> boxed_axes() const {
     if (arrangement_.kernels.empty())
-      return {arrangement_.order.end() - 2, arrangement_.order.end()};
+      return arrangement_.order;
     std::vector<unsigned> axes{arrangement_.inner};
     for (std::optional<unsigned> axis : {arrangement_.rows, arrangement_.lanes})
       if (axis)
@@ -134,12 +132,11 @@ private:
     return code;
   }
 
-  Code transposing_blocks(const Box &whole) {
-    const std::vector<unsigned> axes = boxed_axes();
-    return cut(whole, axes[0], transposing_block, [&](const Box &strip) {
-      return cut(strip, axes[1], transposing_block,
-                 [&](const Box &box) { return plain_loops(in(box)); });
-    });
+  Code plain_blocks(const Box &box, size_t level) {
+    if (level == arrangement_.blocks.size())
+      return plain_loops(in(box));
+    return cut(box, boxed_axes()[level], arrangement_.blocks[level],
+               [&](const Box &part) { return plain_blocks(part, level + 1); });
   }
 
   /// Rows of the operand that the panel is multiplied with: as many as fill half of L2.
@@ -404,13 +401,21 @@ void BoxWriter::describe(Outcome &outcome) const {
   const auto name = [&](LoopId loop) { return quoted(nest_.outline.loops[loop].name); };
   if (innermost != original && planning_.is_heavy(main))
     outcome.note("interchanged " + name(innermost) + " and " + name(original));
-  if (arrangement_.is_blocked)
-    outcome.note("cache tiles");
+
   if (is_vector_loop(main) && planning_.is_heavy(main))
     outcome.note("vectorised " + name(innermost));
   if (planning_.is_heavy(main))
     outcome.wishes[innermost] = {16, long_strip};
   outcome.least_lengths[main][innermost] = 16;
+  if (!arrangement_.blocks.empty()) {
+    outcome.note("time tiles");
+    // Time tiles pay once two arrays are well beyond L2.
+    const std::vector<LoopId> loops = free_loops(nest_, band_.group(), main);
+    const double cells = static_cast<double>(planning_.machine.l2_bytes) / 2;
+    for (LoopId loop : loops)
+      outcome.least_lengths[main][loop] =
+          loop == loops[0] ? 2 : std::lround(std::pow(cells, 1. / (band_.axes() - 1)));
+  }
 }
 
 void BoxWriter::describe_kernel(Outcome &outcome) const {
@@ -421,7 +426,12 @@ void BoxWriter::describe_kernel(Outcome &outcome) const {
     return quoted(nest_.outline.loops[loop_along(axis)].name);
   };
   std::map<LoopId, std::int64_t> &least = outcome.least_lengths[kernel.statement];
-  least[loop_along(arrangement_.inner)] = 4;
+  const std::int64_t ragged_length = arrangement_.kernels.size() > 1 ? 160 : 80;
+  // Where the bounds depend on each other, edges are a larger share of the work.
+  const bool is_ragged = !isl_set_is_box(band_.points(kernel.statement).range().get()) ||
+                         !obstacles_.at(kernel.statement).empty();
+  least[loop_along(arrangement_.inner)] =
+      is_ragged && arrangement_.lanes && arrangement_.rows ? ragged_length : 4;
   outcome.wishes[loop_along(arrangement_.inner)] = {1,
                                                     arrangement_.depth ? arrangement_.depth : 1024};
   if (const std::optional<unsigned> axis = arrangement_.lanes) {

@@ -12,6 +12,7 @@ constexpr double lane_move_cycles = 0.5;
 constexpr double forwarding_latency = 7;
 constexpr double reorder_window = 160;
 constexpr double streamed_bytes_per_cycle = 24;
+constexpr double cache_ways = 8;
 constexpr double line_miss_cycles = 3;
 constexpr double tile_setup_cycles = 30;
 
@@ -199,14 +200,17 @@ StatementCost::Usage StatementCost::usage(const TileShape &shape,
     const Node &node = nodes[i];
     const Treatment &own = treatments[i];
     const bool is_vector = moves(own.lanes) && shape.lanes > 1;
-    const int copies = (moves(own.rows) ? shape.rows : 1) * (moves(own.lanes) ? shape.vectors : 1);
+    const bool is_rewritten = node.is_access() && !own.held && is_written(node);
+    const int copies =
+        (moves(own.rows) || is_rewritten ? shape.rows : 1) * (moves(own.lanes) ? shape.vectors : 1);
     if (node.is_access()) {
       const bool is_whole = !is_vector || own.packed ||
                             (own.lanes == Motion::Adjacent &&
                              (node.guard == Node::none || own.held || machine_.masks_accesses));
       const double pieces = copies * (is_whole ? 1 : shape.lanes);
       const double cycles = pieces * (node.kind == Kind::Read ? load_cycles : store_cycles);
-      const double shuffles = is_whole ? 0 : pieces * lane_move_cycles;
+      const double shuffles =
+          is_whole ? 0 : pieces * lane_move_cycles * (node.guard == Node::none ? 1 : 4);
       const bool is_first = std::none_of(&nodes[0], &node, [&](const Node &other) {
         return other.is_access() && other.same_place(node);
       });
@@ -219,7 +223,7 @@ StatementCost::Usage StatementCost::usage(const TileShape &shape,
       usage.arithmetic += shuffles;
       usage.operations += pieces + shuffles / lane_move_cycles;
       // What all rows share stays in registers from the first row to the last.
-      usage.registers += !moves(own.rows) && shape.rows > 1 ? copies : 0;
+      usage.registers += !moves(own.rows) && !is_rewritten && shape.rows > 1 ? copies : 0;
     } else if (node.kind == Kind::Compute && moves(own.inner) && !is_fused(i)) {
       const bool by_lane = is_vector && !has_vector_form(node, statement_, shape.lanes);
       const double issue = timing_of(node, is_vector && !by_lane).issue;
@@ -235,7 +239,7 @@ StatementCost::Usage StatementCost::usage(const TileShape &shape,
 }
 
 /// The longest way from a value that an earlier step wrote to a write.
-double StatementCost::chain_latency(const std::vector<Treatment> &treatments) const {
+double StatementCost::chain_latency(const std::vector<Treatment> &treatments, double reload) const {
   const std::vector<Node> &nodes = statement_.nodes;
   std::vector<double> ready(nodes.size(), -1);
   double longest = 0;
@@ -245,7 +249,7 @@ double StatementCost::chain_latency(const std::vector<Treatment> &treatments) co
       return other.kind == Kind::Write && other.array == node.array;
     });
     if (node.kind == Kind::Read && writes_array && treatments[i].held == is_written(node))
-      ready[i] = treatments[i].held ? 0 : forwarding_latency;
+      ready[i] = treatments[i].held ? 0 : reload;
     for (int operand : node.operands)
       if (ready[operand] >= 0)
         ready[i] = std::max(ready[i], ready[operand] + (node.kind != Kind::Compute || is_fused(i)
@@ -260,8 +264,9 @@ double StatementCost::chain_latency(const std::vector<Treatment> &treatments) co
 /// Cycles an instance waits for the outer caches. An array that one loop alone moves through is
 /// taken to be cached.
 double StatementCost::traffic(const TileShape &shape, const std::vector<Treatment> &treatments,
-                              bool blocked) const {
+                              Locality locality) const {
   std::set<std::pair<int, LoopSet>> streams;
+  double rows_at_once = 0;
   double cycles = 0;
   for (size_t i = 0; i < treatments.size(); ++i) {
     const Node &node = statement_.nodes[i];
@@ -273,17 +278,21 @@ double StatementCost::traffic(const TileShape &shape, const std::vector<Treatmen
     const auto is_close = [](Motion motion) { return moves(motion) && motion < Motion::Far; };
     const double streaming =
         static_cast<double>(int_size_in_bytes(node.type)) / streamed_bytes_per_cycle;
-    double each = blocked ? line_miss_cycles / 3 : line_miss_cycles;
-    if (is_close(own.inner))
+    double each = line_miss_cycles;
+    if (is_close(own.inner)) {
       each = streaming;
-    else if (is_close(own.lanes) || is_close(own.rows))
+      rows_at_once += (own.rows == Motion::Far ? shape.rows : 1) *
+                      (own.lanes == Motion::Far ? shape.width() : 1);
+    } else if (is_close(own.lanes) || is_close(own.rows))
       each = std::max(streaming, each / (is_close(own.lanes) ? shape.width() : shape.rows));
     cycles += each / (moves(own.rows) ? 1 : shape.rows) / (moves(own.lanes) ? 1 : shape.width());
   }
-  return cycles;
+  // Rows a power of two apart compete for the ways of one cache set.
+  cycles *= std::pow(std::max(1., rows_at_once / cache_ways), 3);
+  return locality == Locality::Cached ? 0 : locality == Locality::Reused ? cycles / 4 : cycles;
 }
 
-double StatementCost::loop_cost(const InnerAxis &axis, bool vectorized, bool blocked) const {
+double StatementCost::loop_cost(const InnerAxis &axis, bool vectorized, Locality locality) const {
   TileShape shape{axis.direction};
   if (vectorized) {
     shape.across_lanes = axis.direction;
@@ -293,12 +302,13 @@ double StatementCost::loop_cost(const InnerAxis &axis, bool vectorized, bool blo
   const Usage used = usage(shape, treatments);
   // The core overlaps the chains of short loops by itself.
   const double overlap = std::max(1., reorder_window / (used.operations * axis.trips));
-  const double waiting = axis.carries ? chain_latency(treatments) / overlap : 0;
+  // GCC keeps what the last iteration stored in a register.
+  const double waiting = axis.carries ? chain_latency(treatments, 0) / overlap : 0;
   return std::max(used.cycles(), waiting) / shape.lanes + (used.setup + 3) / axis.trips +
-         traffic(shape, treatments, blocked);
+         traffic(shape, treatments, locality);
 }
 
-double StatementCost::original(const InnerAxis &axis) const {
+double StatementCost::original(const InnerAxis &axis, Locality locality) const {
   const std::vector<Treatment> treatments = treat({axis.direction});
   bool reassociates = true;
   for (size_t i = 0; i < treatments.size(); ++i)
@@ -306,11 +316,11 @@ double StatementCost::original(const InnerAxis &axis) const {
       reassociates &= treatments[i].held && (INTEGRAL_TYPE_P(node.type) || flag_associative_math);
   const bool vectorized =
       machine_.gcc_vectorizes && (!axis.carries || reassociates) && is_contiguous(axis.direction);
-  return loop_cost(axis, vectorized, false);
+  return loop_cost(axis, vectorized, locality);
 }
 
-double StatementCost::plain(const InnerAxis &axis, bool blocked) const {
-  return loop_cost(axis, !axis.carries && is_contiguous(axis.direction), blocked);
+double StatementCost::plain(const InnerAxis &axis, Locality locality) const {
+  return loop_cost(axis, !axis.carries && is_contiguous(axis.direction), locality);
 }
 
 std::optional<double> StatementCost::tiled(const TileShape &shape,
@@ -318,13 +328,18 @@ std::optional<double> StatementCost::tiled(const TileShape &shape,
                                            const InnerAxis &axis) const {
   constexpr double most_operations = 700;
   const Usage used = usage(shape, treatments);
+  // Scalar integers share the general registers with the rows' addresses.
+  constexpr int most_integer_rows = 4;
+  if (shape.lanes == 1 && shape.rows > most_integer_rows &&
+      INTEGRAL_TYPE_P(statement_.nodes.back().type))
+    return std::nullopt;
   if (used.registers > machine_.registers || used.operations > most_operations)
     return std::nullopt;
   // Chains never overlap perfectly, and a load is never quite free.
-  const double waiting = axis.carries ? 1.5 * chain_latency(treatments) : 0;
+  const double waiting = axis.carries ? 1.5 * chain_latency(treatments, forwarding_latency) : 0;
   const double step = std::max(used.cycles(), waiting) + 0.2 * used.loads;
   return (step + (used.setup + tile_setup_cycles) / axis.trips) / (shape.rows * shape.width()) +
-         traffic(shape, treatments, false);
+         traffic(shape, treatments, Locality::Streaming);
 }
 
 } // namespace ssaopt::poly

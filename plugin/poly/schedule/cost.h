@@ -17,6 +17,13 @@ struct InnerAxis {
   double trips;
 };
 
+/// What the loops around the innermost one do for the caches.
+enum class Locality : std::uint8_t {
+  Streaming,
+  Reused, ///< Several time steps pass over each block.
+  Cached, ///< All data is near.
+};
+
 class StatementCost {
 public:
   StatementCost(const Nest &nest, const Statement &statement, const Machine &machine,
@@ -37,10 +44,10 @@ public:
   bool is_contiguous(const Direction &direction) const;
 
   /// As the innermost loop of the source, under the user's options.
-  double original(const InnerAxis &axis) const;
+  double original(const InnerAxis &axis, Locality locality) const;
 
-  /// As a plain innermost loop. If `blocked`, lines that are strided over stay cached.
-  double plain(const InnerAxis &axis, bool blocked) const;
+  /// As a plain innermost loop.
+  double plain(const InnerAxis &axis, Locality locality) const;
 
   /// Nothing if the tile needs more registers than there are.
   std::optional<double> tiled(const TileShape &shape, const std::vector<Treatment> &treatments,
@@ -48,11 +55,11 @@ public:
 
 private:
   struct Usage;
-  double loop_cost(const InnerAxis &axis, bool vectorized, bool blocked) const;
+  double loop_cost(const InnerAxis &axis, bool vectorized, Locality locality) const;
   Usage usage(const TileShape &shape, const std::vector<Treatment> &treatments) const;
-  double chain_latency(const std::vector<Treatment> &treatments) const;
+  double chain_latency(const std::vector<Treatment> &treatments, double reload) const;
   double traffic(const TileShape &shape, const std::vector<Treatment> &treatments,
-                 bool blocked) const;
+                 Locality locality) const;
   bool is_written(const Node &access) const;
   bool is_fused(size_t index) const;
 

@@ -247,8 +247,8 @@ private:
 
 } // namespace
 
-Expr size_test(const Planning &planning, const Outcome &outcome) {
-  constexpr std::int64_t least_instances = 2000;
+Expr size_test(const Planning &planning, const Outcome &outcome, bool misses) {
+  const std::int64_t least_instances = misses ? planning.machine.l2_bytes / 8 : 2000;
   const Nest &nest = planning.nest;
   Expr any = 0;
   for (const auto &[index, least] : outcome.least_lengths) {
@@ -256,15 +256,21 @@ Expr size_test(const Planning &planning, const Outcome &outcome) {
       continue;
     const Statement &statement = nest.statements[index];
     Expr instances = 1;
-    Expr is_large = 1;
+    std::vector<std::pair<std::int64_t, Expr>> minimums;
     for (unsigned depth = 0; depth < statement.domain.tuple_dim(); ++depth) {
       const isl::map counter = tuple_of(statement.domain, {dimension_on(statement.domain, depth)});
       const Expr length = FromIsl(nest).bounds(counter.range()).length();
       const LoopId loop = nest.outline.at_dimension(statement.loop, depth);
-      if (least.count(loop) && !nest.trips[loop])
-        is_large = is_large && Expr(least.at(loop)) <= length;
+      if (least.count(loop) && (!nest.trips[loop] || least.at(loop) > 32))
+        minimums.emplace_back(least.at(loop), length);
       instances = instances * length;
     }
+    // The test that most small nests fail goes first.
+    std::stable_sort(minimums.begin(), minimums.end(),
+                     [](const auto &a, const auto &b) { return a.first > b.first; });
+    Expr is_large = 1;
+    for (const auto &[minimum, length] : minimums)
+      is_large = is_large && Expr(minimum) <= length;
     any = any || (is_large && Expr(least_instances) <= instances);
   }
   return any;

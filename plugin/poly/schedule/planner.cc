@@ -55,7 +55,7 @@ public:
     return outcome;
   }
 
-  double original_cycles(const std::vector<Dependence> &dependences) const {
+  double original_cycles(const std::vector<Dependence> &dependences, Locality locality) const {
     double cycles = 0;
     for (size_t index = 0; index < nest_.statements.size(); ++index) {
       const Statement &statement = nest_.statements[index];
@@ -65,7 +65,7 @@ public:
                 innermost_carries(dependences, statement.loop),
                 planning_.trips(statement.loop)};
       cycles += planning_.weights[index] *
-                StatementCost(nest_, statement, planning_.machine, {}).original(axis);
+                StatementCost(nest_, statement, planning_.machine, {}).original(axis, locality);
     }
     return cycles;
   }
@@ -325,11 +325,14 @@ private:
 Plan plan_nest(Nest &nest, bool force) {
   Plan plan;
   Planning planning{nest, plan.variables, force, panel_budget};
-  const double before = Planner(planning).original_cycles(find_dependences(nest));
+  const std::vector<Dependence> dependences = find_dependences(nest);
+  const Planner original(planning);
+  const double before = original.original_cycles(dependences, Locality::Streaming);
+  const double before_if_cached = original.original_cycles(dependences, Locality::Cached);
   const bool was_split = split_at_pivots(nest);
 
   planning.weights.clear();
-  Group all{{}, find_dependences(nest)};
+  Group all{{}, was_split ? find_dependences(nest) : dependences};
   for (size_t index = 0; index < nest.statements.size(); ++index)
     all.domains.emplace(index, nest.statements[index].domain);
   if (dumping_details())
@@ -346,7 +349,8 @@ Plan plan_nest(Nest &nest, bool force) {
   plan.windows = outcome.windows;
   plan.panel_bytes = outcome.panel_bytes;
   plan.notes = outcome.notes;
-  write_guard(plan, nest, force ? Expr(1) : size_test(planning, outcome));
+  write_guard(plan, nest,
+              force ? Expr(1) : size_test(planning, outcome, before_if_cached < outcome.cycles));
   return plan;
 }
 

@@ -168,6 +168,12 @@ void check_answers(Random &random, AliasWalker &walker) {
   for (gimple *load : all_loads()) {
     answers[load] = walker.definitions_of(load).definitions;
     check_no_needless_definition(load, answers[load]);
+    const auto is_known = [](const Definition &definition) {
+      return definition.kind <= Kind::Covering;
+    };
+    expect(walker.known_definitions_of(load).has_value() ==
+               std::all_of(answers[load].begin(), answers[load].end(), is_known),
+           "stopping early loses no known answer");
   }
   for (int path = 0; path < 30; ++path)
     Machine(random, answers).run();

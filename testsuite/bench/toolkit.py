@@ -1,0 +1,81 @@
+#!/usr/bin/env python3
+"""Times the same SSA edits through ssaopt, GCC's update_ssa and LLVM's updaters, and the alias
+walk beside GCC's. Usage: toolkit.py [edits] [walks] [BLOCKS...]"""
+
+import sys
+from pathlib import Path
+
+import debian
+from harness import BUILD, GCC, GXX, plugin, run
+
+HERE = Path(__file__).resolve().parent
+FOLDER = BUILD / "bench"
+EDITS = 200
+
+
+
+
+def in_gcc(source, *arguments, flags=()):
+    return run(GCC, "-w", "-S", "-o", FOLDER / "timing.s", *flags, source,
+               *plugin(*arguments, path=BUILD / "toolkit_timing.so"))
+
+
+def best(*measures, rounds=3):
+    """The least of several rounds, taken in turns."""
+    results = [[measure() for measure in measures] for _ in range(rounds)]
+    return [min(times) for times in zip(*results)]
+
+
+def time_edits(sizes):
+    llvm = FOLDER / "llvm-side"
+    if not llvm.exists():
+        run(GXX, "-O2", *run("llvm-config-22", "--cxxflags").split(), HERE / "toolkit/llvm-side.cc",
+            *run("llvm-config-22", "--ldflags", "--libs").split(), "-o", llvm)
+    source = FOLDER / "empty.c"
+    source.write_text("void f(int number, int *cell) {}\n")
+    print(f"Microseconds an edit, set-up included; {EDITS} edits \n"
+          f"{'':32}{'ssaopt':>9}{'GCC':>9}{'LLVM':>9} |  in a batch: ssaopt      GCC")
+    for blocks in sizes:
+        for shape in ["diamonds", "loops", "switches", "irreducible"]:
+            for kind in ["near", "far", "store", "first-store"]:
+                def through(tool, edits, *more):
+                    return lambda: float(in_gcc(source, f"tool={tool}", f"kind={kind}", f"edits={edits}",
+                                                f"shape={shape}", f"blocks={blocks}", *more))
+                times = best(through("ssaopt", EDITS), through("gcc", EDITS),
+                             lambda: float(run(llvm, shape, blocks, kind, EDITS)),
+                             through("ssaopt", EDITS, "batch"), through("gcc", EDITS, "batch"),
+                             rounds=3 if blocks <= 10000 else 1)
+                print(f"{blocks:>7} {shape:12} {kind:11}" + "".join(f"{t:9.1f}" for t in times[:3])
+                      + f" | {times[3]:19.1f}{times[4]:9.1f}", flush=True)
+
+
+def walk_time(source, tool, *more, flags=()):
+    rows = in_gcc(source, f"tool={tool}", "kind=walk", *more, flags=flags).splitlines()
+    return sum(float(row.split()[1]) for row in rows) / 1000
+
+
+def time_walks():
+    print("\nMilliseconds to walk from every load")
+    source = FOLDER / "walks.c"
+    for name, declare, cell, store in [
+            ("one array", "", "p[{}]", ""), ("variables", "int v{};\n", "v{}", ""),
+            ("under branches", "", "p[{}]", "if (c & 1 << {} % 31) ")]:
+        for count in [16000, 160000]:
+            cells = range(count)
+            source.write_text("".join(map(declare.format, cells)) + "int f(int *p, int c) {\n"
+                              + "".join(f"{store.format(n)}{cell.format(n)} = c;\n" for n in cells)
+                              + "".join(f"c += {cell.format(n)};\n" for n in cells) + "return c;\n}\n")
+            row = f"{count:>7} stores, {name:15} ssaopt {walk_time(source, 'ssaopt'):8.1f}"
+            print(row + (f"   GCC {walk_time(source, 'gcc'):8.1f}" if count == 16000 else ""), flush=True)
+    times = best(*(lambda tool=tool: walk_time(debian.sqlite() / "sqlite3.c", tool, "whole", flags=["-O1"])
+                   for tool in ["ssaopt", "gcc", "known"]), rounds=1)
+    print(f"{'SQLite':31} ssaopt {times[0]:8.1f}   GCC {times[1]:8.1f}"
+          f"   ssaopt, stopping as GCC does {times[2]:.1f}")
+
+
+FOLDER.mkdir(parents=True, exist_ok=True)
+wanted = [word for word in sys.argv[1:] if not word.isdigit()] or ["edits", "walks"]
+if "edits" in wanted:
+    time_edits([int(word) for word in sys.argv[1:] if word.isdigit()] or [1000, 10000, 100000])
+if "walks" in wanted:
+    time_walks()
