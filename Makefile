@@ -132,6 +132,7 @@ bench: all $(BUILD)/toolkit_timing.so
 	@$(SCRIPT) testsuite/bench/loops.py
 	@$(SCRIPT) testsuite/bench/blas.py
 	@$(SCRIPT) testsuite/bench/toolkit.py
+	@$(SCRIPT) testsuite/bench/scaling.py
 	@$(SCRIPT) testsuite/bench/applications.py
 
 # Linting

@@ -62,6 +62,9 @@ basic_block defining_block(tree name);
 /// The results of the block's PHIs and statements, virtual operands aside.
 std::vector<tree> names_defined_in(basic_block block);
 
+/// Computes the dominators if they are missing. Unlike GCC's function, it otherwise costs nothing.
+void need_dominators();
+
 /// The blocks of the current function, in layout order.
 std::vector<basic_block> all_blocks();
 

@@ -21,9 +21,12 @@ std::string number_of(basic_block block) {
   return block == EXIT_BLOCK_PTR_FOR_FN(cfun) ? "return" : std::to_string(block->index);
 }
 
+std::string title_of(const Region &region) {
+  return (region.is_loop() ? "loop region at " : "branch region at ") + line_of(region.location());
+}
+
 void dump_region(const Region &region) {
-  dump_line(std::string(region.is_loop() ? "loop" : "branch") + " region at " +
-            line_of(region.location()) + ", header " + number_of(region.header()));
+  dump_line(title_of(region) + ", header " + number_of(region.header()));
   std::vector<basic_block> blocks = region.blocks();
   std::sort(blocks.begin(), blocks.end(),
             [](basic_block a, basic_block b) { return a->index < b->index; });
@@ -34,6 +37,65 @@ void dump_region(const Region &region) {
   dump_list("exits", region.exits(), print_edge);
   dump_list("inputs", boundary.inputs, dump_text);
   dump_list("outputs", boundary.outputs, dump_text);
+}
+
+/// Adds the CFG to the dump's graph once more, with a cluster for each region.
+class GraphWriter {
+public:
+  GraphWriter() {
+    find_regions([&](const Region &region) {
+      const size_t cluster = clusters_.size();
+      clusters_[owner_[region.header()]].inner.push_back(cluster);
+      clusters_.push_back({title_of(region)});
+      for (basic_block block : region.blocks())
+        owner_[block] = cluster;
+    });
+    for (basic_block block : all_blocks())
+      clusters_[owner_[block]].blocks.push_back(block);
+  }
+
+  std::string text() const {
+    std::string dot;
+    constexpr size_t closing = ~size_t{0};
+    for (std::vector<size_t> work{0}; !work.empty();) {
+      const size_t index = work.back();
+      work.pop_back();
+      if (index == closing) {
+        dot += "}\n";
+        continue;
+      }
+      dot += "subgraph cluster_" + prefix_ + std::to_string(index) + " {\nlabel=\"" +
+             clusters_[index].title + "\";\n";
+      for (basic_block block : clusters_[index].blocks)
+        dot += prefix_ + number_of(block) + " [shape=box,label=\"bb " + number_of(block) + "\"];\n";
+      work.push_back(closing);
+      work.insert(work.end(), clusters_[index].inner.rbegin(), clusters_[index].inner.rend());
+    }
+    for (basic_block block : all_blocks())
+      for (edge e : block->succs)
+        if (e->dest->index != EXIT_BLOCK)
+          dot += prefix_ + number_of(block) + " -> " + prefix_ + number_of(e->dest) + ";\n";
+    return dot;
+  }
+
+private:
+  struct Cluster {
+    std::string title;
+    std::vector<size_t> inner{};
+    std::vector<basic_block> blocks{};
+  };
+
+  std::string prefix_ = "regions" + std::to_string(cfun->funcdef_no) + "_";
+  std::vector<Cluster> clusters_{{"the function at " + line_of(DECL_SOURCE_LOCATION(cfun->decl))}};
+  std::unordered_map<basic_block, size_t> owner_;
+};
+
+void add_to_graph() {
+  const std::unique_ptr<FILE, int (*)(FILE *)> file(
+      fopen((std::string(dump_file_name) + ".dot").c_str(), "a"), fclose);
+  if (!file)
+    fatal_error(UNKNOWN_LOCATION, "cannot open %s.dot: %m", dump_file_name);
+  fprintf(file.get(), "%s", GraphWriter().text().c_str());
 }
 
 /// Outer regions come first. A split adds a block to the regions around it only, so the ones
@@ -64,6 +126,8 @@ unsigned run_regions(Settings &settings) {
   if (dump_file) {
     find_regions(dump_region);
     dump_line("");
+    if (dump_flags & TDF_GRAPH)
+      add_to_graph();
   }
   return 0;
 }

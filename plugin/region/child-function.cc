@@ -197,7 +197,10 @@ private:
     for (tree local : signature_.shared)
       remap_.share(local, next_argument());
     for (size_t i = 0; i < arguments.size(); ++i)
-      append(start_, gimple_build_assign(remap_.name(signature_.inputs[i]), arguments[i]));
+      if (DECL_NAME(SSA_NAME_VAR(arguments[i])))
+        remap_.equate(signature_.inputs[i], arguments[i]);
+      else
+        append(start_, gimple_build_assign(remap_.name(signature_.inputs[i]), arguments[i]));
   }
 
   void copy_exception_facts(gimple *stmt, gimple *copy) {
@@ -314,7 +317,8 @@ private:
     }
     for (tree input : signature_.inputs)
       if (tree name = remap_.name(input), variable = SSA_NAME_VAR(name);
-          MAY_HAVE_DEBUG_BIND_STMTS && variable && target_for_debug_bind(variable))
+          MAY_HAVE_DEBUG_BIND_STMTS && variable && !SSA_NAME_IS_DEFAULT_DEF(name) &&
+          target_for_debug_bind(variable))
         append(start_, gimple_build_debug_bind(variable, name, nullptr));
   }
 

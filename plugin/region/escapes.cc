@@ -55,9 +55,4 @@ void recompute_dominators(const std::vector<basic_block> &blocks) {
   iterate_fix_dominators(CDI_DOMINATORS, changed, false);
 }
 
-void need_dominators() {
-  if (!dom_info_available_p(CDI_DOMINATORS))
-    calculate_dominance_info(CDI_DOMINATORS);
-}
-
 } // namespace ssaopt

@@ -20,7 +20,4 @@ std::vector<basic_block> dominated_beyond(const Region &region);
 
 void recompute_dominators(const std::vector<basic_block> &blocks);
 
-/// Computes the dominators if they are missing. Unlike GCC's function, it otherwise does nothing.
-void need_dominators();
-
 } // namespace ssaopt

@@ -39,6 +39,7 @@ Checked<Region> Region::of_blocks(std::vector<basic_block> blocks) {
 }
 
 Region Region::of_loop(const class loop *loop) {
+  need_dominators();
   basic_block *body = get_loop_body(loop);
   std::vector<basic_block> blocks(body, body + loop->num_nodes);
   free(body);

@@ -13,6 +13,8 @@ public:
   /// Makes the child's `parameter` the parent's `original`.
   void stand_for(tree parameter, tree original);
 
+  void equate(tree original, tree name) { copies_.put(original, name); }
+
   /// Makes `local` what `address` points to.
   void share(tree local, tree address);
 

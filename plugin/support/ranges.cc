@@ -47,6 +47,11 @@ std::vector<tree> names_defined_in(basic_block block) {
   return names;
 }
 
+void need_dominators() {
+  if (!dom_info_available_p(CDI_DOMINATORS))
+    calculate_dominance_info(CDI_DOMINATORS);
+}
+
 std::vector<basic_block> all_blocks() {
   std::vector<basic_block> blocks;
   blocks.reserve(n_basic_blocks_for_fn(cfun));

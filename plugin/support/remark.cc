@@ -1,9 +1,14 @@
 #include "support/remark.h"
 
+#include "support/source-text.h"
+
 namespace ssaopt {
 namespace {
 
 void remark(dump_flags_t kind, location_t location, const std::string &text) {
+  // GCC copies remarks to the dump only with some of its flags.
+  if (!(dump_flags & kind))
+    dump_line(line_of(location) + ": " + text);
   if (dump_enabled_p())
     dump_printf_loc(kind, dump_user_location_t::from_location_t(location), "%s: %s\n",
                     current_pass->name, text.c_str());

@@ -42,7 +42,8 @@ void check_call(const gcall *call) {
 void check_access(gimple *stmt) {
   tree reference = gimple_vdef(stmt) ? gimple_assign_lhs(stmt) : gimple_assign_rhs1(stmt);
   tree type = TREE_TYPE(reference);
-  const bool is_plain = is_gimple_reg_type(type) && !contains_bitfld_component_ref_p(reference) &&
+  const bool is_plain = is_gimple_reg_type(type) && !VECTOR_TYPE_P(type) &&
+                        !contains_bitfld_component_ref_p(reference) &&
                         TREE_CODE(reference) != BIT_FIELD_REF &&
                         !reverse_storage_order_for_component_p(reference) &&
                         ADDR_SPACE_GENERIC_P(TYPE_ADDR_SPACE(type));

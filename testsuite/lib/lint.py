@@ -1,0 +1,55 @@
+#!/usr/bin/env python3
+"""Checks the direction of includes, type-checks with -Werror, and runs clang-tidy on all code.
+Arguments: the C++ compiler and its flags."""
+
+import re
+import sys
+
+from harness import ROOT, attempt, check, in_parallel, run
+
+LAYERS = ["support", "ssa", "alias", "region", "poly/model", "poly/expand", "poly/schedule",
+          "poly/codegen", "poly/planned", "passes", "driver"]
+COMPILER, *FLAGS = sys.argv[1:]
+
+
+
+def files(pattern, *folders):
+    return sorted(path for folder in folders for path in (ROOT / folder).rglob(pattern))
+
+
+def layer(path):
+    return next((n for n, name in enumerate(LAYERS) if path.startswith(name + "/")
+                 or path.startswith(name + "-")), None)
+
+
+def check_includes():
+    for path in files("*.[hc]*", "plugin", "include"):
+        name = path.relative_to(ROOT / path.relative_to(ROOT).parts[0]).as_posix()
+        for included in re.findall(r'#include ["<](.*)[">]', path.read_text()):
+            own, other = layer(name), layer(included)
+            check(name.startswith("poly/") or not re.match("isl/|poly/(?!planned)", included),
+                  f"{name} includes {included}")
+            check(other is None or (own is not None and other <= own), f"{name} includes {included}")
+
+
+def jobs():
+    sources = files("*.cc", "plugin")
+    for path in sources + files("*.h", "include"):
+        yield [COMPILER, *FLAGS, "-Werror", "-fsyntax-only", "-x", "c++", "-include", path, "/dev/null"]
+    tidy = ["clang-tidy", "--quiet"]
+    for path in sources + files("*.cc", "testsuite", "docs"):
+        flags = [*FLAGS, "-w"]
+        if "llvm" in path.name:
+            flags = ["-std=c++17", "-isystem", run("llvm-config-22", "--includedir").strip()]
+        elif "dg-do" in path.read_text():
+            flags = ["-std=c++20"]
+        yield [*tidy, path, "--", *flags]
+    for path in files("*.c", "testsuite", "docs"):
+        yield [*tidy, path, "--", "-w"]
+
+
+check_includes()
+failures = [result for result in in_parallel(lambda job: attempt(*job), list(jobs())) if result.returncode]
+for result in failures:
+    print(result.stdout)
+check(not failures, f"{len(failures)} files have findings")
