@@ -131,6 +131,7 @@ bench: all $(BUILD)/toolkit_timing.so
 	  dpkg-dev tcl
 	@$(SCRIPT) testsuite/bench/loops.py
 	@$(SCRIPT) testsuite/bench/blas.py
+	@$(SCRIPT) testsuite/bench/spelled.py
 	@$(SCRIPT) testsuite/bench/toolkit.py
 	@$(SCRIPT) testsuite/bench/scaling.py
 	@$(SCRIPT) testsuite/bench/applications.py

@@ -57,7 +57,9 @@ void register_function(tree function, tree parent, profile_count count) {
   node->force_output = symtab->state >= EXPANSION;
   if (caller->get_section() && !caller->implicit_section)
     node->set_section(caller->get_section());
-  cgraph_edge::rebuild_edges();
+  // Late edges would be analysed by hooks whose tables are gone, and GCC builds its own anyway.
+  if (symtab->state < EXPANSION)
+    cgraph_edge::rebuild_edges();
   // Before inlining, GCC finds the right COMDAT group itself, and joining one would keep the parent
   // from being inlined.
   if ((symtab->state >= EXPANSION || node->calls_comdat_local) && caller->get_comdat_group()) {

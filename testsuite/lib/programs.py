@@ -33,7 +33,8 @@ class Program:
 def lua():
     folder = debian.source("lua5.4") / "src"
     sources = [path for path in sorted(folder.glob("*.c")) if path.name != "luac.c"]
-    return Program("lua", sources, ["-DLUA_USE_POSIX", "-DDEB_HOST_MULTIARCH=\"\""],
+    (folder / "lua5.4-deb-multiarch.h").write_text('#define DEB_HOST_MULTIARCH ""\n')
+    return Program("lua", sources, ["-DLUA_USE_POSIX"],
                    [ROOT / "testsuite/real/workload.lua"])
 
 

@@ -22,7 +22,11 @@ void *probe(int array, const void *address);
 #ifdef PROBE
 #define TABLE reference
 #define AT(array, element) (*(T *)probe(#array[0] - 'a', &(element)))
+#define CLEAR(first, count)                                                                        \
+  for (int cleared = 0; cleared < (int)(count); cleared++)                                         \
+  *(T *)probe(2, &(first) + cleared) = 0
 #else
 #define TABLE optimized
 #define AT(array, element) element
+#define CLEAR(first, count) __builtin_memset(&(first), 0, (count) * sizeof(T))
 #endif

@@ -86,6 +86,8 @@ class Kernel:
             otherwise = f" else {{ {self.statement(counters, scalars)} }}" * self.chance(2)
             return (f"if ({self.test(counters, scalars)}) "
                     f"{{ {self.statement(counters, scalars)} }}{otherwise}")
+        if self.chance(0.15) and self.spelling != "rows":
+            return f"CLEAR({self.element('c', counters)}, {self.rng.choice(['3', 'm'])});"
         if scalars and self.rng.random() < 0.6:
             target = scalars[-1] if not self.chance(2) else self.rng.choice(scalars)
         else:

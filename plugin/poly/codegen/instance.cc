@@ -8,6 +8,8 @@ using Kind = Node::Kind;
 tree evaluate(Values &values, const Node &node, const Counters &counters,
               const std::vector<tree> &known) {
   Builder &builder = values.builder();
+  if (node.length)
+    return build_zero_cst(node.type);
   locate(builder, node);
   std::vector<tree> operands;
   operands.reserve(node.operands.size());
@@ -49,7 +51,7 @@ tree compute(Builder &builder, const Node &node, const std::vector<tree> &operan
                       operands.size() > 1 ? operands[1] : NULL_TREE,
                       operands.size() > 2 ? operands[2] : NULL_TREE);
   gimple *call = gimple_copy(node.source);
-  for (unsigned i = 0; i < operands.size(); ++i)
+  for (unsigned i = 0; i < gimple_call_num_args(call); ++i)
     gimple_call_set_arg(call, i, operands[i]);
   return builder.emit(call, node.type);
 }

@@ -76,7 +76,7 @@ private:
   bool is_candidate(const Event &element) const {
     const Node &node = element.node();
     if (!node.is_access() || nest_.arrays[node.array].is_scalar || node.guard != Node::none ||
-        !types_compatible_p(node.type, nest_.arrays[scalar_].type))
+        node.length || !types_compatible_p(node.type, nest_.arrays[scalar_].type))
       return false;
     const auto is_covered = [&](const Event &event) {
       return event.node().cells->domain().is_subset(element_for(event, element).domain());

@@ -74,6 +74,8 @@ Graph::Graph(Nest &nest, const Control &control, Evolution &evolution,
   for (tree output : outputs)
     add_result(output);
   drop_self_copies();
+  for (int effect : effects)
+    narrow_to_changes(effect);
 }
 
 int Graph::add(Operation operation) {
@@ -97,7 +99,7 @@ int Graph::add_scalar(std::string name, tree type, LoopId home) {
   return static_cast<int>(nest_.arrays.size()) - 1;
 }
 
-int Graph::memory_array(tree reference, const Polynomial &address) {
+int Graph::memory_array(tree reference, const Polynomial &address, bool is_typed) {
   const AtomId base = *nest_.atoms.base_of(address);
   const Atom &pointer = nest_.atoms[base];
   const bool has_rows = pointer.kind == Atom::Kind::Row;
@@ -114,13 +116,14 @@ int Graph::memory_array(tree reference, const Polynomial &address) {
     array.name = field && DECL_NAME(field) ? source_name(field) : nest_.atoms.name(*root);
     array.base = *root;
     array.storage = storage;
-    array.alias_type = alias_type;
   }
   Array &array = nest_.arrays[entry->second];
   if (has_rows || array.storage.in_restrict_scope != storage.in_restrict_scope ||
       array.storage.restrict_base != storage.restrict_base)
     array.storage = {};
-  if (!alias_ptr_types_compatible_p(array.alias_type, alias_type))
+  if (is_typed && !array.alias_type)
+    array.alias_type = alias_type;
+  if (is_typed && !alias_ptr_types_compatible_p(array.alias_type, alias_type))
     array.alias_type = build_pointer_type_for_mode(char_type_node, ptr_mode, true);
   return entry->second;
 }
@@ -133,12 +136,47 @@ int Graph::access(gimple *stmt, Kind kind, tree reference) {
   Node node{kind, TYPE_MAIN_VARIANT(TREE_TYPE(reference))};
   node.value = reference;
   node.polynomial = *address;
-  node.array = memory_array(reference, *address);
+  node.array = memory_array(reference, *address, true);
   if (kind == Kind::Write) {
     nest_.arrays[node.array].written = true;
     node.operands = {value_of(gimple_assign_rhs1(stmt), gimple_bb(stmt))};
   }
   return add_at(stmt, std::move(node), true);
+}
+
+/// The call stays a call, between accesses that only say what it touches.
+void Graph::add_block_write(gcall *call) {
+  basic_block block = gimple_bb(call);
+  const std::optional<Polynomial> length = evolution_.value(gimple_call_arg(call, 2), block);
+  const auto is_product = [](const auto &term) { return term.first.size() > 1; };
+  std::vector<int> arguments;
+  const auto range = [&](Kind kind, unsigned argument) {
+    tree pointer = gimple_call_arg(call, argument);
+    const std::optional<Polynomial> address = evolution_.value(pointer, block);
+    if (!address || !nest_.atoms.base_of(*address) || !length ||
+        std::any_of(length->terms().begin(), length->terms().end(), is_product))
+      refuse(Reason::NotAffine,
+             describe_call(call) + " on " + line_of(call) + " covers more than part of a row");
+    Node node{kind, char_type_node};
+    node.value = build2(MEM_REF, char_type_node, pointer, build_zero_cst(ptr_type_node));
+    node.polynomial = *address;
+    node.length = length;
+    node.array = memory_array(node.value, *address, false);
+    arguments.push_back(add({index_node(TREE_TYPE(pointer), *address)}));
+    return node;
+  };
+  Node write = range(Kind::Write, 0);
+  std::optional<int> read;
+  if (gimple_call_builtin_p(call, BUILT_IN_MEMSET))
+    arguments.push_back(value_of(gimple_call_arg(call, 1), block));
+  else
+    read = add_at(call, range(Kind::Read, 1), true);
+  arguments.push_back(add({index_node(size_type_node, *length)}));
+  if (read)
+    arguments.push_back(*read);
+  write.operands = {add_at(call, compute(CALL_EXPR, void_type_node, std::move(arguments)), true)};
+  nest_.arrays[write.array].written = true;
+  add_at(call, std::move(write), true);
 }
 
 int Graph::fixed(tree value) {
@@ -187,8 +225,12 @@ int Graph::taken(edge e) {
   const std::optional<Place> source = control_.source_of(e);
   if (!source)
     return fixed(boolean_true_node);
-  return control_.is_conditional(e) ? logical(BIT_AND_EXPR, {reached(*source), condition(e)})
-                                    : reached(*source);
+  if (!control_.is_conditional(e))
+    return reached(*source);
+  const int index = logical(BIT_AND_EXPR, {reached(*source), condition(e)});
+  if (const Control::Facts facts = control_.of_edge(e); !facts.depends_on_data)
+    operations[index].true_on = facts.domain;
+  return index;
 }
 
 /// True if `place` runs, given that the counters of the loops around it are in range.
@@ -464,11 +506,40 @@ void Graph::drop_self_copies() {
     }
 }
 
+/// `s = k < i ? s + x : s` is `s += x` on a smaller domain.
+void Graph::narrow_to_changes(int effect) {
+  Operation &write = operations[effect];
+  if (write.node.kind != Kind::Write || !nest_.arrays[write.node.array].is_scalar)
+    return;
+  const Node choice = operations[write.node.operands[0]].node;
+  if (choice.code != COND_EXPR || !operations[choice.operands[0]].true_on ||
+      operations[choice.operands[0]].true_on->tuple_dim() != write.domain->tuple_dim())
+    return;
+  const isl::set holds = *operations[choice.operands[0]].true_on;
+  for (int side : {1, 2}) {
+    const int kept = choice.operands[side];
+    if (operations[kept].node.kind != Kind::Read ||
+        operations[kept].node.array != write.node.array || first_overwrite(kept, effect))
+      continue;
+    write.domain =
+        (side == 1 ? write.domain->subtract(holds) : write.domain->intersect(holds)).coalesce();
+    const int changes = logical(side == 1 ? BIT_NOT_EXPR : SSA_NAME, {choice.operands[0]});
+    operations[changes].true_on = write.domain;
+    write.node.guard = write.node.guard == Node::none
+                           ? changes
+                           : logical(BIT_AND_EXPR, {write.node.guard, changes});
+    write.node.operands[0] = choice.operands[3 - side];
+    return;
+  }
+}
+
 void Graph::add_effects() {
   std::set<Errno> errors;
   for (basic_block block : outline_.blocks)
     for (gimple *stmt : statements(block))
-      if (auto *call = dyn_cast<gcall *>(stmt); call && gimple_vdef(call)) {
+      if (block_write_destination(stmt)) {
+        add_block_write(as_a<gcall *>(stmt));
+      } else if (auto *call = dyn_cast<gcall *>(stmt); call && gimple_vdef(call)) {
         tree result = gimple_call_lhs(call);
         result ? define(result) : define_call(call);
         errors.insert(*effect_of(call));

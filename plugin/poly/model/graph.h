@@ -38,7 +38,8 @@ private:
   int add(Operation operation);
   int add_at(gimple *stmt, Node node, bool guarded);
   int add_scalar(std::string name, tree type, LoopId home);
-  int memory_array(tree reference, const Polynomial &address);
+  int memory_array(tree reference, const Polynomial &address, bool is_typed);
+  void add_block_write(gcall *call);
   int access(gimple *stmt, Node::Kind kind, tree reference);
 
   int fixed(tree value);
@@ -58,6 +59,7 @@ private:
   void assign_scalars();
   void add_phi_writes(gphi *phi);
   void drop_self_copies();
+  void narrow_to_changes(int effect);
   void add_effects();
   void add_result(tree output);
 

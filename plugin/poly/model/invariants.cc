@@ -1,5 +1,6 @@
 #include "poly/model/invariants.h"
 
+#include "alias/address.h"
 #include "ssaopt/ranges.h"
 
 namespace ssaopt::poly {
@@ -32,6 +33,7 @@ Fixed Invariants::of_memory(gimple *load) {
       continue;
     // The guard knows where assignments write, but not where errno is.
     const bool may_be_errno = is_gimple_call(definition.stmt) &&
+                              !block_write_destination(definition.stmt) &&
                               stmt_may_clobber_ref_p(definition.stmt, gimple_assign_rhs1(load));
     if (definition.kind != Definition::Kind::Possible || may_be_errno ||
         gimple_clobber_p(definition.stmt))

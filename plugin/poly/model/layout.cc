@@ -8,6 +8,8 @@ namespace {
 /// A constant stride starts a new level if it is this many times the largest before it.
 constexpr std::int64_t level_ratio = 8;
 
+constexpr std::int64_t widest_element = 16;
+
 struct Stride {
   Monomial monomial;
   std::int64_t coefficient;
@@ -30,14 +32,15 @@ public:
       all.push_back(split(offset.bytes - layout.offset));
     std::int64_t unit = 0;
     for (size_t i = 0; i < all.size(); ++i)
-      unit = std::gcd(std::gcd(unit, offsets_[i].width), all[i][0].content());
+      unit = std::gcd(std::gcd(unit, offsets_[i].width.content()), all[i][0].content());
     strides_[0].coefficient = unit;
 
     for (size_t i = 0; i < all.size(); ++i) {
       all[i][0] = all[i][0] / unit;
-      if (!normalise(all[i], offsets_[i].domain))
+      const std::optional<Polynomial> width = atoms_.as_affine(offsets_[i].width / unit);
+      if (!width || !normalise(all[i], offsets_[i].domain))
         return std::nullopt;
-      maps.push_back(cells(all[i], offsets_[i].domain, offsets_[i].width / unit));
+      maps.push_back(cells(all[i], offsets_[i].domain, *width));
     }
     for (size_t level = 0; level < strides_.size(); ++level)
       layout.levels.push_back(
@@ -59,7 +62,7 @@ private:
     std::map<std::int64_t, unsigned> constant;
     std::int64_t largest = 1;
     for (const Offset &offset : offsets_) {
-      largest = std::max(largest, offset.width);
+      largest = std::max(largest, std::min(offset.width.content(), widest_element));
       for (const auto &[monomial, coefficient] : offset.bytes.terms())
         if (const Monomial fixed = fixed_part(monomial); fixed == monomial)
           continue;
@@ -161,16 +164,22 @@ private:
 
   /// Outermost subscript first. An access wider than the unit covers several cells.
   isl::map cells(const std::vector<Polynomial> &subscripts, const isl::set &domain,
-                 std::int64_t width) const {
+                 const Polynomial &width) const {
     std::vector<isl::pw_aff> values;
     for (size_t level = subscripts.size(); level-- > 0;)
       values.push_back(atoms_.to_isl(subscripts[level], domain));
-    isl::map covered = tuple_of(domain, values);
-    for (std::int64_t cell = 1; cell < width; ++cell) {
-      values.back() = values.back().add_constant(1);
-      covered = covered.unite(tuple_of(domain, values)).coalesce();
-    }
-    return covered;
+    if (width == 1)
+      return tuple_of(domain, values);
+    const isl::pw_aff first = values.back();
+    values.pop_back();
+    const isl::map onward =
+        isl::manage(isl_map_lex_le(universe(domain.ctx(), 1).space().release()));
+    const isl::pw_aff last = first.add(atoms_.to_isl(width - 1, domain));
+    const isl::map covered = tuple_of(domain, {first})
+                                 .apply_range(onward)
+                                 .intersect(tuple_of(domain, {last}).apply_range(onward.reverse()));
+    return isl::manage(
+        isl_map_flat_range_product(tuple_of(domain, values).release(), covered.copy()));
   }
 
   static isl::set range_of(const std::vector<isl::map> &maps, size_t dimension) {
@@ -236,7 +245,7 @@ void lay_out(Nest &nest, int index, const std::vector<Node *> &accesses) {
   for (const Node *access : accesses)
     offsets.push_back(
         {access->polynomial - Polynomial::of_atom(*nest.atoms.base_of(access->polynomial)),
-         access->cells->domain(), int_size_in_bytes(access->type)});
+         access->cells->domain(), access->length.value_or(int_size_in_bytes(access->type))});
   std::vector<isl::map> cells;
   const std::optional<Layout> layout = find_layout(nest.atoms, offsets, cells);
   if (!layout)

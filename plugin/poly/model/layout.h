@@ -11,7 +11,7 @@ namespace ssaopt::poly {
 struct Offset {
   Polynomial bytes;
   isl::set domain;
-  std::int64_t width;
+  Polynomial width; ///< In bytes.
 };
 
 /// Also gives, for each offset, the map from its domain to its subscripts. Nothing if a subscript

@@ -2,6 +2,9 @@
 // write, and the conditions under which all of that is true.
 #pragma once
 
+#include "poly/isl.h"
+
+#include "alias/address.h"
 #include "alias/storage.h"
 #include "poly/model/atoms.h"
 
@@ -27,11 +30,15 @@ struct Node {
   Polynomial polynomial{};
   gimple *source = nullptr;
   int array = none;
+  /// For a Read or Write of this many bytes, which a call to `memset` or `memcpy` performs.
+  std::optional<Polynomial> length{};
   std::optional<isl::map> cells{}; ///< From instances to the cells that they may access.
 
   bool is_access() const { return kind == Kind::Read || kind == Kind::Write; }
   bool is_call() const { return kind == Kind::Compute && code == CALL_EXPR; }
-  bool sets_errno() const { return is_call() && gimple_vdef(source); }
+  bool sets_errno() const {
+    return is_call() && gimple_vdef(source) && !block_write_destination(source);
+  }
   bool same_place(const Node &other) const {
     return array == other.array && polynomial == other.polynomial &&
            types_compatible_p(type, other.type);

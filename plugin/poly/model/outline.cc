@@ -1,5 +1,6 @@
 #include "poly/model/outline.h"
 
+#include "alias/address.h"
 #include "ssaopt/ranges.h"
 #include "support/source-text.h"
 
@@ -31,8 +32,8 @@ std::optional<Errno> maths_effect(tree callee) {
   return std::nullopt;
 }
 
-void check_call(const gcall *call) {
-  if (effect_of(call))
+void check_call(gcall *call) {
+  if (effect_of(call) || (block_write_destination(call) && !gimple_call_lhs(call)))
     return;
   const char *why = gimple_vdef(call) ? " may write memory" : " reads memory or has an effect";
   refuse(Reason::SideEffect, describe_call(call) + " on " + line_of(call) + why +
@@ -42,8 +43,7 @@ void check_call(const gcall *call) {
 void check_access(gimple *stmt) {
   tree reference = gimple_vdef(stmt) ? gimple_assign_lhs(stmt) : gimple_assign_rhs1(stmt);
   tree type = TREE_TYPE(reference);
-  const bool is_plain = is_gimple_reg_type(type) && !VECTOR_TYPE_P(type) &&
-                        !contains_bitfld_component_ref_p(reference) &&
+  const bool is_plain = is_gimple_reg_type(type) && !contains_bitfld_component_ref_p(reference) &&
                         TREE_CODE(reference) != BIT_FIELD_REF &&
                         !reverse_storage_order_for_component_p(reference) &&
                         ADDR_SPACE_GENERIC_P(TYPE_ADDR_SPACE(type));
@@ -59,7 +59,7 @@ void check_statement(gimple *stmt) {
   if (const auto *label = dyn_cast<glabel *>(stmt);
       label && !FORCED_LABEL(gimple_label_label(label)))
     return;
-  if (const auto *call = dyn_cast<gcall *>(stmt))
+  if (auto *call = dyn_cast<gcall *>(stmt))
     check_call(call);
   else if (is_a<gswitch *>(stmt))
     refuse(Reason::ControlFlow, "it has a switch on " + line_of(stmt));
@@ -68,6 +68,9 @@ void check_statement(gimple *stmt) {
            "the volatile access, asm or jump on " + line_of(stmt) + " must keep its place");
   else if (gimple_vuse(stmt))
     check_access(stmt);
+  for (unsigned i = 0; i < gimple_num_ops(stmt); ++i)
+    if (tree operand = gimple_op(stmt, i); operand && VECTOR_TYPE_P(TREE_TYPE(operand)))
+      refuse(Reason::InvalidStatement, line_of(stmt) + " uses vectors already");
   if (stmt_could_throw_p(cfun, stmt))
     refuse(Reason::SideEffect, "the statement on " + line_of(stmt) + " may throw");
 }

@@ -151,8 +151,8 @@ bool StatementCost::fits_in_tile() const {
   constexpr size_t most_nodes = 400;
   return statement_.nodes.size() <= most_nodes &&
          std::none_of(statement_.nodes.begin(), statement_.nodes.end(), [&](const Node &node) {
-           if (node.guard == Node::none)
-             return false;
+           if (node.length || node.guard == Node::none)
+             return node.length.has_value();
            return node.is_access()
                       ? nest_.arrays[node.array].table.has_value() || !fits_in_lane(node.type)
                       : (node.is_call() && !is_square_root(node)) ||

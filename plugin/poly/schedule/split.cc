@@ -13,7 +13,7 @@ std::optional<isl::set> find_pivot(const Nest &nest, const Statement &statement)
   for (const Node &read : statement.nodes)
     for (const Node &write : statement.nodes)
       if (read.kind == Kind::Read && write.kind == Kind::Write && read.array == write.array &&
-          !moves(read) && moves(write))
+          !write.length && !moves(read) && moves(write))
         if (const isl::set hits = read.cells->intersect(*write.cells).domain(); !hits.is_empty())
           return isl::set(hits.affine_hull());
   return std::nullopt;

@@ -1,0 +1,23 @@
+#!/usr/bin/env python3
+"""How much slower each spelling of a kernel runs than the best one."""
+
+import os
+from pathlib import Path
+
+import spellings
+from harness import BUILD, GCC, run
+
+N = 600
+FOLDER = BUILD / "bench" / "spellings"
+FOLDER.mkdir(parents=True, exist_ok=True)
+run(GCC, "-O2", Path(__file__).parent / "runner.c", "-lm", "-o", FOLDER / "runner")
+for kernel in spellings.KERNELS:
+    built = spellings.build(kernel, N, FOLDER, ["-O3", "-march=native"])
+    times = dict.fromkeys(built, float("inf"))
+    for _ in range(3):
+        for name, (library, _) in built.items():
+            seconds = run(FOLDER / "runner", "kernel", "double", N, N * N, library,
+                          env={**os.environ, "TIMING": "1"})
+            times[name] = min(times[name], float(seconds))
+    best = min(times.values())
+    print(f"{kernel}:", ", ".join(f"{name} {seconds / best:.2f}" for name, seconds in times.items()), flush=True)
