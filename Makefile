@@ -147,7 +147,7 @@ format:
 lint: $(BUILD)/headers.ok
 	@clang-format --dry-run --Werror $(CODE)
 	@shellcheck .ci/run testsuite/lib/*.sh
-	@flake8 --max-line-length=110 testsuite
+	@flake8 --max-line-length=120 testsuite
 	@$(SCRIPT) testsuite/lib/lint.py $(CXX) $(LANGUAGE) $(CPPFLAGS) $(WARNINGS)
 
 # Installing

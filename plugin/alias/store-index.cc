@@ -137,9 +137,9 @@ void StoreIndex::find_cycles(const std::vector<basic_block> &order) {
 }
 
 StoreIndex::FamilyKey StoreIndex::family_key(const Address &address) {
-  FamilyKey key;
-  for (const Address::Term &term : address)
-    key.emplace_back(term.name, term.scale);
+  FamilyKey key{};
+  std::transform(address.begin(), address.end(), key.begin(),
+                 [](const Address::Term &term) { return std::pair(term.name, term.scale); });
   return key;
 }
 

@@ -74,7 +74,12 @@ private:
     List list;
   };
 
-  using FamilyKey = std::vector<std::pair<tree, std::int64_t>>;
+  using FamilyKey = std::array<std::pair<tree, std::int64_t>, 4>;
+  struct FamilyHash {
+    size_t operator()(const FamilyKey &key) const {
+      return std::hash<tree>()(key[0].first) + 31 * std::hash<tree>()(key[1].first);
+    }
+  };
   static FamilyKey family_key(const Address &address);
 
   void number_states(const std::vector<basic_block> &order);
@@ -87,7 +92,7 @@ private:
   std::vector<unsigned> number_of_;   ///< By SSA version.
   std::vector<unsigned> block_start_; ///< By block index: the number that its first state has.
   std::vector<Cycle> cycles_;
-  std::map<FamilyKey, Family> families_;
+  std::unordered_map<FamilyKey, Family, FamilyHash> families_;
   std::unordered_map<tree, List> by_decl_;
   std::vector<Group> groups_;
   List calls_;

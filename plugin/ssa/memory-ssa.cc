@@ -31,6 +31,18 @@ tree state_after(gimple *last, basic_block block) {
   return phi ? gimple_phi_result(phi) : NULL_TREE;
 }
 
+/// The state on `e`, if the start of its target tells. This ends a search at a branch around loads.
+tree state_on(edge e) {
+  if (e->dest == EXIT_BLOCK_PTR_FOR_FN(cfun))
+    return NULL_TREE;
+  if (gphi *phi = get_virtual_phi(e->dest))
+    return PHI_ARG_DEF_FROM_EDGE(phi, e);
+  for (gimple *stmt : statements(e->dest))
+    if (is_named(gimple_vuse(stmt)))
+      return gimple_vuse(stmt);
+  return NULL_TREE;
+}
+
 Checked<> check_stays_in_block(gimple *stmt) {
   if (is_a<gphi *>(stmt) || is_a<glabel *>(stmt) || stmt_ends_bb_p(stmt) ||
       (is_gimple_call(stmt) && (gimple_call_flags(stmt) & ECF_RETURNS_TWICE)))
@@ -122,7 +134,10 @@ public:
   tree leaving(basic_block block) override {
     if (block == ENTRY_BLOCK_PTR_FOR_FN(cfun))
       return NULL_TREE;
-    return state_after(gsi_stmt(gsi_last_bb(block)), block);
+    tree state = state_after(gsi_stmt(gsi_last_bb(block)), block);
+    for (edge e : block->succs)
+      state = state ? state : state_on(e);
+    return state;
   }
   tree at_end(basic_block block) { return search_.leaving(block); }
   void created(gphi *phi) override { created_.push_back(gimple_phi_result(phi)); }

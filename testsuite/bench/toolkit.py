@@ -13,8 +13,6 @@ FOLDER = BUILD / "bench"
 EDITS = 200
 
 
-
-
 def in_gcc(source, *arguments, flags=()):
     return run(GCC, "-w", "-S", "-o", FOLDER / "timing.s", *flags, source,
                *plugin(*arguments, path=BUILD / "toolkit_timing.so"))

@@ -12,7 +12,6 @@ LAYERS = ["support", "ssa", "alias", "region", "poly/model", "poly/expand", "pol
 COMPILER, *FLAGS = sys.argv[1:]
 
 
-
 def files(pattern, *folders):
     return sorted(path for folder in folders for path in (ROOT / folder).rglob(pattern))
 

@@ -188,7 +188,8 @@ def build(kernel, n, folder, flags):
         compiler = {".c": GCC, ".cc": GXX, ".f90": GFORTRAN}[suffix]
         library = source.with_suffix(".so")
         with tempfile.TemporaryDirectory() as modules:
-            remarks = run(compiler, *flags, *["-fno-inline", "-fno-ipa-cp"] * (suffix == ".f90"), *plugin(), "-fopt-info-optimized-missed", "-shared", "-fPIC",
+            opaque = ["-fno-inline", "-fno-ipa-cp"] * (suffix == ".f90")
+            remarks = run(compiler, *flags, *opaque, *plugin(), "-fopt-info-optimized-missed", "-shared", "-fPIC",
                           source, "-lm", "-o", library, cwd=modules)
         return name, (library, "\n".join(line for line in remarks.splitlines() if "ssaopt" in line))
 

@@ -21,7 +21,7 @@ def try_seed(seed):
     source.write_text(nests.program(seed, NESTS))
     common = ["-w", "-ffp-contract=off", f"-I{HERE}", "-c", source]
     run(GCC, "-O0", "-DPROBE", *common, "-o", plain)
-    
+
     def build(*flags):
         remarks = run(GCC, *TARGETS[seed % 3], *flags, "-pg", "-mfentry", *common, "-o", fast)
         run(GCC, driver, plain, fast, "-lm", "-o", program)

@@ -128,6 +128,8 @@ private:
     move_onto(element);
     if (is_twin || stores_scalar)
       erase(is_twin ? last : element);
+    if (const Event &first = writes_.front(); !is_twin && copies_itself(first))
+      erase(first);
     return true;
   }
 
@@ -154,6 +156,15 @@ private:
         node.value = place.value;
         node.source = place.source;
       }
+  }
+
+  /// `s = c[i][j]`, now that `s` is `c[i][j]`. Nothing before it in its statement may write there.
+  static bool copies_itself(const Event &write) {
+    const std::vector<Node> &nodes = write.statement->nodes;
+    const int value = write.node().operands[0];
+    return nodes[value].kind == Kind::Read && nodes[value].same_place(write.node()) &&
+           std::none_of(&nodes[value], &nodes[write.index],
+                        [](const Node &node) { return node.kind == Kind::Write; });
   }
 
   static void erase(const Event &write) { write.node() = {Kind::Fixed, void_type_node}; }

@@ -400,7 +400,7 @@ Evolution::Result Evolution::of_choice(gphi *phi) {
   for (const auto &[kind, sign] : {std::pair(Kind::Max, 1), std::pair(Kind::Min, -1)}) {
     const auto margin =
         ((values[0]->value - values[1]->value) * sign - compared->first.value).as_constant();
-    if (margin == 0 || margin == 1)
+    if (margin && *margin >= 0 && *margin <= 1)
       return merged(merged(*values[0], *values[1], 0, true), compared->first,
                     atoms_.add({kind, outside, NULL_TREE, values[0]->value, values[1]->value}),
                     true);

@@ -20,7 +20,7 @@ public:
   Arrangement choose() {
     for (unsigned axis = 0; axis < band_.axes(); ++axis)
       axes_.push_back(inner_axis(main_, axis));
-    const Arrangement plain = best_plain();
+    Arrangement plain = best_plain();
     const std::vector<size_t> heavy = tile_statements();
     // A deep skewed band has a time loop, and gets its tiles inside that.
     if (heavy.empty() || (band_.is_skewed() && band_.axes() > 2))

@@ -328,6 +328,7 @@ private:
     for (size_t part = 0; part < parts.size(); ++part)
       for (size_t statement : parts[part]) {
         std::vector<isl::pw_aff> time;
+        time.reserve(order.size() + 1);
         for (unsigned axis : order)
           time.push_back(dimension_on(inside_, axis));
         time.insert(time.end() - (order.empty() ? 0 : 1),

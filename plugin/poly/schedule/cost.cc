@@ -246,7 +246,8 @@ double StatementCost::chain_latency(const std::vector<Treatment> &treatments, do
   for (size_t i = 0; i < nodes.size(); ++i) {
     const Node &node = nodes[i];
     const bool writes_array = std::any_of(nodes.begin(), nodes.end(), [&](const Node &other) {
-      return other.kind == Kind::Write && other.array == node.array;
+      return other.kind == Kind::Write && other.array == node.array &&
+             treatments[&other - nodes.data()].held == treatments[i].held;
     });
     if (node.kind == Kind::Read && writes_array && treatments[i].held == is_written(node))
       ready[i] = treatments[i].held ? 0 : reload;
