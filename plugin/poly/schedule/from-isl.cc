@@ -217,6 +217,18 @@ private:
   std::map<std::string, Expr> counters_;
 };
 
+Interval FromIsl::exact_bounds(const isl::set &values) const {
+  const isl::ast_build build = isl::ast_build::from_context(nest_.context);
+  const isl::set present = values.intersect_params(nest_.context).coalesce();
+  const isl::set absent = nest_.context.subtract(present.params());
+  const auto end = [&](isl_pw_aff *extreme, long if_absent) {
+    const isl::pw_aff whole =
+        isl::manage(extreme).union_add(absent.pw_aff_on_domain(isl::val(values.ctx(), if_absent)));
+    return Tree(*this).convert(build.expr_from(whole.coalesce()));
+  };
+  return {end(isl_set_dim_min(present.copy(), 0), 0), end(isl_set_dim_max(present.copy(), 0), -1)};
+}
+
 Expr FromIsl::condition(const isl::set &set, const isl::set &known) const {
   const isl::set news = set.gist(known).coalesce();
   const isl::set all = isl::set::universe(news.space());

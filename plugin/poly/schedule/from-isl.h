@@ -20,6 +20,10 @@ public:
   /// `function` without divisions, at the point `dimensions`.
   Expr value(const isl::aff &function, const std::vector<Expr> &dimensions) const;
 
+  /// From the least member of a one-dimensional set to its greatest. Unlike `bounds`, it is safe to
+  /// load from.
+  Interval exact_bounds(const isl::set &values) const;
+
   /// An interval that holds a one-dimensional set, or its part in `outer`.
   Interval bounds(const isl::set &values,
                   const std::optional<Interval> &outer = std::nullopt) const;

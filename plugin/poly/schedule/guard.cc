@@ -165,7 +165,8 @@ private:
     const Variable lowest = plan_.variables.add("lowest");
     const Variable highest = plan_.variables.add("highest");
     const Variable row = plan_.variables.add("row");
-    Span span{&array, {lowest, highest}, extent(array.layout), from_.bounds(array.table->rows)};
+    Span span{
+        &array, {lowest, highest}, extent(array.layout), from_.exact_bounds(array.table->rows)};
     const Interval bytes = row_of(span, row);
     append(plan_.guard, {Assign{lowest, INT64_MAX / 2}, Assign{highest, 0},
                          Loop{row,
