@@ -116,10 +116,24 @@ private:
     return values_.reference(nodes_[node], counters(copy, 0), lanes_.type_for(nodes_[node].type));
   }
 
-  tree lane_reference(size_t node, Copy copy, int lane, const std::optional<Lanes> &guard) {
-    tree reference = values_.reference(nodes_[node], counters(copy, lane), nodes_[node].type);
-    return guard ? values_.reference_if(lanes_.lane(*guard, boolean_type_node, lane), reference)
-                 : reference;
+  tree lane_reference(size_t node, Copy copy, int lane) {
+    return values_.reference(nodes_[node], counters(copy, lane), nodes_[node].type);
+  }
+
+  /// A real branch: given a choice between two addresses, GCC may load from both.
+  void in_lane(const std::optional<Lanes> &guard, int lane, const std::function<void()> &access) {
+    builder_.when(guard ? lanes_.lane(*guard, boolean_type_node, lane) : boolean_true_node,
+                  profile_probability::even(), access);
+  }
+
+  tree load_lane(size_t node, Copy copy, int lane, const std::optional<Lanes> &guard) {
+    if (!guard)
+      return builder_.load(lane_reference(node, copy, lane));
+    Local loaded(nodes_[node].type, "guarded");
+    builder_.write(loaded, build_zero_cst(nodes_[node].type));
+    in_lane(guard, lane,
+            [&] { builder_.write(loaded, builder_.load(lane_reference(node, copy, lane))); });
+    return builder_.read(loaded);
   }
 
   /// The arguments that masked loads and stores share.
@@ -137,9 +151,7 @@ private:
 
   Lanes load(size_t node, Copy copy, const std::optional<Lanes> &guard = std::nullopt) {
     tree type = nodes_[node].type;
-    const auto one = [&](int lane) {
-      return builder_.load(lane_reference(node, copy, lane, guard));
-    };
+    const auto one = [&](int lane) { return load_lane(node, copy, lane, guard); };
     if (Local *local = values_.register_of(nodes_[node]))
       return {builder_.read(*local)};
     if (!varies_by_lane(node))
@@ -161,7 +173,7 @@ private:
     if (!is_whole(node, guard)) {
       for (int lane = 0; lane < shape_.lanes; ++lane) {
         tree element = lanes_.lane(value, type, lane);
-        builder_.store(lane_reference(node, copy, lane, guard), element);
+        in_lane(guard, lane, [&] { builder_.store(lane_reference(node, copy, lane), element); });
       }
       return;
     }

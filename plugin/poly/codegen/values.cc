@@ -272,12 +272,4 @@ tree Values::address_of(tree reference) {
                      fold_convert(sizetype, TREE_OPERAND(reference, 1)));
 }
 
-tree Values::reference_if(tree condition, tree reference) {
-  tree harmless = buffer(spare_, long_long_integer_type_node, 1, "spare");
-  tree type = TREE_TYPE(reference);
-  return memory_at(
-      builder_.op(COND_EXPR, ptr_type_node, condition, address_of(reference), harmless), 0, type,
-      TYPE_ALIGN(type), any_type_pointer());
-}
-
 } // namespace ssaopt::poly

@@ -37,9 +37,6 @@ public:
 
   tree panel_reference(const Expr &bytes, tree type);
 
-  /// `reference` if `condition` holds, or else a harmless place.
-  tree reference_if(tree condition, tree reference);
-
   tree address_of(tree reference);
 
   /// Ends the life of the windows and the panel.
@@ -71,7 +68,7 @@ private:
   std::unordered_map<tree, tree> hoisted_;
   std::vector<tree> buffers_;
   tree panel_ = NULL_TREE;
-  tree spare_ = NULL_TREE;
+  
 };
 
 } // namespace ssaopt::poly

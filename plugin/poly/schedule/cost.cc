@@ -146,7 +146,7 @@ int StatementCost::lanes() const {
   return lanes == INT_MAX ? 1 : lanes;
 }
 
-/// A tile has no branches, so whatever is guarded must have a harmless form.
+/// A tile computes in all its lanes, so whatever is guarded must have a harmless form.
 bool StatementCost::fits_in_tile() const {
   constexpr size_t most_nodes = 400;
   return statement_.nodes.size() <= most_nodes &&
