@@ -71,6 +71,21 @@ tree Builder::emit(gimple *stmt, tree type) {
   return result;
 }
 
+tree Builder::opaque(tree value, const char *output) {
+  const auto operand = [](std::string_view constraint, tree name) {
+    vec<tree, va_gc> *list = nullptr;
+    tree text = build_string(constraint.size() + 1, constraint.data());
+    vec_safe_push(list, build_tree_list(build_tree_list(NULL_TREE, text), name));
+    return list;
+  };
+  tree copy = make_ssa_name(TREE_TYPE(value));
+  gasm *barrier =
+      gimple_build_asm_vec("", operand("0", value), operand(output, copy), nullptr, nullptr);
+  SSA_NAME_DEF_STMT(copy) = barrier;
+  emit(barrier, void_type_node);
+  return copy;
+}
+
 tree Builder::load(tree reference) {
   return emit(gimple_build_assign(NULL_TREE, reference), TYPE_MAIN_VARIANT(TREE_TYPE(reference)));
 }

@@ -34,6 +34,10 @@ public:
   tree broadcast(tree vector_type, tree value);
   tree lane(tree vector, int index);
 
+  /// A copy of `value` that no later pass can see through, in a register that the `asm` output
+  /// constraint allows.
+  tree opaque(tree value, const char *output);
+
   tree load(tree reference);
   void store(tree reference, tree value);
 

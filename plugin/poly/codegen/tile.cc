@@ -136,6 +136,14 @@ private:
     return builder_.read(loaded);
   }
 
+  /// GCC takes an access under an AVX-512 mask for a blend with the whole vector. If it can see
+  /// into the mask or the stored value, it may pick an instruction that faults in unused lanes.
+  tree hidden(tree operand, tree mask) {
+    if (VECTOR_MODE_P(TYPE_MODE(TREE_TYPE(mask))))
+      return operand;
+    return builder_.opaque(operand, operand == mask ? "=kr" : "=v");
+  }
+
   /// The arguments that masked loads and stores share.
   std::array<tree, 3> masked_place(size_t node, Copy copy, const std::optional<Lanes> &guard) {
     tree reference = whole_reference(node, copy);
@@ -146,7 +154,7 @@ private:
       mask = builder_.op(BIT_AND_EXPR, TREE_TYPE(mask), mask, lanes_.mask(real_lanes(node), type));
     return {address,
             build_int_cst(TREE_TYPE(TREE_OPERAND(reference, 1)), TYPE_ALIGN(TREE_TYPE(reference))),
-            mask};
+            hidden(mask, mask)};
   }
 
   Lanes load(size_t node, Copy copy, const std::optional<Lanes> &guard = std::nullopt) {
@@ -181,7 +189,8 @@ private:
     if (!guard && !is_clipped())
       return builder_.store(whole_reference(node, copy), vector);
     const auto [address, alignment, mask] = masked_place(node, copy, guard);
-    builder_.emit(gimple_build_call_internal(IFN_MASK_STORE, 4, address, alignment, mask, vector),
+    builder_.emit(gimple_build_call_internal(IFN_MASK_STORE, 4, address, alignment, mask,
+                                             hidden(vector, mask)),
                   void_type_node);
   }
 

@@ -68,7 +68,6 @@ private:
   std::unordered_map<tree, tree> hoisted_;
   std::vector<tree> buffers_;
   tree panel_ = NULL_TREE;
-  
 };
 
 } // namespace ssaopt::poly
