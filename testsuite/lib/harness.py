@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -40,8 +41,22 @@ def check(condition, message):
 
 
 def in_parallel(function, items):
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         return list(pool.map(function, items))
+
+
+def tally(function, items):
+    """Sums the Counters that `function` gives. A failure is printed at once, and the rest go on."""
+    def guarded(item):
+        try:
+            return function(item)
+        except SystemExit as failure:
+            print(f"{item}: {failure}", flush=True)
+            return Counter(failures=1)
+
+    totals = sum(in_parallel(guarded, items), Counter())
+    check(not totals["failures"], f"{totals['failures']} of {len(items)} cases")
+    return totals
 
 
 def seeds(quick):

@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 import nests
-from harness import GCC, attempt, check, in_parallel, plugin, run, seeds
+from harness import GCC, attempt, check, plugin, run, seeds, tally
 
 HERE = Path(__file__).resolve().parent
 NESTS = 10
@@ -46,7 +46,7 @@ def try_seed(seed):
 with tempfile.TemporaryDirectory() as folder:
     driver = Path(folder, "driver.o")
     run(GCC, "-O2", "-c", HERE / "nest-driver.c", "-o", driver)
-    totals = sum(in_parallel(try_seed, seeds(quick=18)), Counter())
+    totals = tally(try_seed, seeds(quick=18))
 print(f"{totals['nests']} nests agree; {totals['transformed']} were transformed, "
       f"and {totals['fast']} took the fast path")
 check(totals["fast"] * 2 > totals["nests"], "most nests must take the fast path")

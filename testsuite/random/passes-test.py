@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 import cfg
-from harness import GCC, check, in_parallel, plugin, run, seeds
+from harness import GCC, check, plugin, run, seeds, tally
 
 SETTINGS = [["-O0", "regions", "count"], ["-O1", "forward", "hoist"], ["-O2", "forward", "hoist"],
             ["-O0", "extract=all"], ["-O2", "extract=all"], ["-O2", "extract=cold"]]
@@ -31,7 +31,7 @@ def try_seed(seed):
     return changes
 
 
-totals = sum(in_parallel(try_seed, seeds(quick=6)), Counter())
+totals = tally(try_seed, seeds(quick=6))
 for name in ["regions", "count", "forward", "hoist", "extract"]:
     print(f"{name}: {totals[name]} changes")
     check(totals[name] > 0, f"'{name}' changed nothing")

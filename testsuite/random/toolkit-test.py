@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 import cfg
-from harness import BUILD, GCC, check, in_parallel, plugin, run, seeds
+from harness import BUILD, GCC, check, plugin, run, seeds, tally
 
 TOOLS = ["local", "memory", "edges", "walk", "region", "versioning"]
 
@@ -31,7 +31,7 @@ def try_seed(seed):
     return counts
 
 
-totals = sum(in_parallel(try_seed, seeds(quick=8)), Counter())
+totals = tally(try_seed, seeds(quick=8))
 for name in TOOLS:
     print(f"{name}: {totals[name]} cases agree")
     check(totals[name] > 0, f"nothing was checked for '{name}'")
