@@ -46,7 +46,7 @@ class Address::Builder {
 public:
   void add(tree value, Wrapping scale) {
     if (TREE_CODE(value) == INTEGER_CST)
-      constant_ += scale * static_cast<Wrapping>(wi::to_widest(value).elt(0));
+      constant_ += scale * TREE_INT_CST_LOW(value);
     else if (TREE_CODE(value) == ADDR_EXPR)
       add_reference(TREE_OPERAND(value, 0), scale);
     else if (TREE_CODE(value) != SSA_NAME)
@@ -158,7 +158,7 @@ private:
       return true;
     }
     if (code == MULT_EXPR && TREE_CODE(right) == INTEGER_CST) {
-      add(left, scale * static_cast<Wrapping>(wi::to_widest(right).elt(0)));
+      add(left, scale * TREE_INT_CST_LOW(right));
       return true;
     }
     return false;
@@ -192,8 +192,8 @@ bool Address::same_terms(const Address &other) const {
 
 bool Address::is_kept_across(edge e) const {
   return std::all_of(begin(), end(), [&](const Term &term) {
-    return DECL_P(term.name) || (e->flags & EDGE_DFS_BACK ? is_fixed_above(term.name, e->dest)
-                                                          : defining_block(term.name) != e->dest);
+    return DECL_P(term.name) ||
+           (defining_block(term.name) != e->dest && !meets_earlier_value(term.name, e));
   });
 }
 
@@ -209,7 +209,7 @@ std::optional<Address> Address::across(edge e) const {
     auto *phi = dyn_cast<gphi *>(SSA_NAME_DEF_STMT(term.name));
     if (phi && gimple_bb(phi) == e->dest)
       builder.add(PHI_ARG_DEF_FROM_EDGE(phi, e), scale);
-    else if (!(e->flags & EDGE_DFS_BACK) || is_fixed_above(term.name, e->dest))
+    else if (!meets_earlier_value(term.name, e))
       builder.add_term(term.name, scale);
     else
       return std::nullopt;
@@ -257,9 +257,12 @@ tree block_write_destination(gimple *stmt) {
                                                                     : NULL_TREE;
 }
 
-bool is_fixed_above(tree name, basic_block block) {
-  basic_block home = defining_block(name);
-  return home != block && dominated_by_p(CDI_DOMINATORS, block, home);
+bool meets_earlier_value(tree name, edge e) {
+  if (SSA_NAME_IS_DEFAULT_DEF(name))
+    return false;
+  basic_block home = gimple_bb(SSA_NAME_DEF_STMT(name));
+  return (home == e->dest || !dominated_by_p(CDI_DOMINATORS, e->dest, home)) &&
+         dominated_by_p(CDI_DOMINATORS, e->src, home);
 }
 
 } // namespace ssaopt

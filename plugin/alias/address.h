@@ -59,7 +59,8 @@ struct Footprint {
 /// The destination of `memset`, `memcpy` or `memmove`; null for any other statement.
 tree block_write_destination(gimple *stmt);
 
-/// Whether `name` holds one value throughout any cycle through `block`.
-bool is_fixed_above(tree name, basic_block block);
+/// Whether a walk backwards over `e` comes to code that sees an earlier value of `name`: it is back
+/// below the definition, having passed it. Dominators alone tell that, on irreducible graphs too.
+bool meets_earlier_value(tree name, edge e);
 
 } // namespace ssaopt

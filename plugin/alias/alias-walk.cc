@@ -10,6 +10,47 @@
 #include "support/number-map.h"
 
 namespace ssaopt {
+namespace {
+
+edge edge_towards_entry(basic_block block) {
+  for (edge e : block->preds)
+    if (!dominated_by_p(CDI_DOMINATORS, e->src, block))
+      return e;
+  return nullptr;
+}
+
+/// Whether one short path back from `load` already ends in something that is not exact or
+/// covering. For most loads one does, and a single path needs no record of where it has been.
+bool is_plainly_unknown(gimple *load) {
+  constexpr unsigned farthest = 64;
+  LoadedReference loaded(gimple_assign_rhs1(load));
+  auto_vec<edge, farthest> crossed;
+  tree state = gimple_vuse(load);
+  for (unsigned step = 0; step < farthest && !SSA_NAME_IS_DEFAULT_DEF(state); ++step) {
+    gimple *stmt = SSA_NAME_DEF_STMT(state);
+    if (is_a<gphi *>(stmt)) {
+      edge onward = edge_towards_entry(gimple_bb(stmt));
+      if (!onward || loaded.holds_for_one_iteration() || !loaded.survives(onward))
+        return false;
+      crossed.quick_push(onward);
+      state = PHI_ARG_DEF_FROM_EDGE(stmt, onward);
+      continue;
+    }
+    state = gimple_vuse(stmt);
+    if (!stmt_may_clobber_ref_p_1(stmt, &loaded.for_oracle))
+      continue;
+    if (!is_gimple_assign(stmt) && !block_write_destination(stmt))
+      return true;
+    Location location{Footprint::of_reference(loaded.reference)};
+    for (edge e : crossed)
+      location.follow_address(e);
+    if (const std::optional<Definition> definition = location.overlap_with(stmt))
+      return definition->kind > Definition::Kind::Covering;
+  }
+  return SSA_NAME_IS_DEFAULT_DEF(state);
+}
+
+} // namespace
 
 const char *name_of(Definition::Kind kind) {
   constexpr std::array<const char *, 5> names{"exact", "covering", "partial", "possible",
@@ -39,8 +80,8 @@ public:
   }
 
   const StoreIndex *count_step() {
-
-    if (!index_ && ++steps_ > num_ssa_names) {
+    constexpr size_t least_steps = 2000;
+    if (!index_ && ++steps_ > least_steps + num_ssa_names) {
       index_.emplace(reachable_blocks());
       names_ = num_ssa_names;
       spare_versions_.clear();
@@ -50,8 +91,7 @@ public:
     return index_ ? &*index_ : nullptr;
   }
 
-  /// Marks the back edges when a walk first needs them; most walks meet no PHI.
-  void prepare_edges() {
+  void mark_back_edges() {
     if (!std::exchange(edges_marked_, true))
       blocks_in_flow_order();
   }
@@ -79,8 +119,9 @@ public:
 
   std::optional<Reaching> from(tree state) && {
     result_.root = follow(state, {Footprint::of_reference(load_.reference)});
+    if (!pending_.is_empty() && load_.holds_for_one_iteration())
+      classes_.mark_back_edges();
     for (size_t merge = 0; merge < pending_.length() && !stopped_; ++merge) {
-      classes_.prepare_edges();
       const Pending next = pending_[merge];
       for (edge e : gimple_bb(next.phi)->preds)
         if (!stopped_)
@@ -119,11 +160,7 @@ private:
     const Origin origin = [&] {
       basic_block block = nullptr;
       for (;;) {
-        if (const StoreIndex *index = classes_.count_step()) {
-          if (!suspects)
-            suspects = suspects_of(*index, location);
-          state = index->skip(state, *suspects);
-        }
+        state = skip(state, location, suspects);
         if (SSA_NAME_IS_DEFAULT_DEF(state))
           return add({Definition::Kind::LiveOnEntry, nullptr, 0});
         gimple *stmt = SSA_NAME_DEF_STMT(state);
@@ -145,9 +182,20 @@ private:
     return origin;
   }
 
-  StoreIndex::Suspects suspects_of(const StoreIndex &index, const Location &location) {
-    return index.suspects(load_.storage(), location.footprint ? &*location.footprint : nullptr,
-                          location.step != 0);
+  /// Among stores that mostly do concern the load, the index gains nothing, so each try that fails
+  /// puts the next one off.
+  tree skip(tree state, const Location &location, std::optional<StoreIndex::Suspects> &suspects) {
+    constexpr unsigned most_patience = 64;
+    const StoreIndex *index = classes_.count_step();
+    if (!index || waited_++ < patience_)
+      return state;
+    if (!suspects)
+      index->find_suspects(load_.storage(), location.footprint ? &*location.footprint : nullptr,
+                           location.step != 0, suspects.emplace());
+    tree earlier = index->skip(state, *suspects);
+    patience_ = earlier != state ? patience_ / 2 : std::min(2 * patience_ + 1, most_patience);
+    waited_ = 0;
+    return earlier;
   }
 
   Origin add(const Definition &definition) {
@@ -222,6 +270,8 @@ private:
   Reaching result_;
   bool stops_at_unknown_;
   bool stopped_ = false;
+  unsigned patience_ = 0;         ///< Steps between two tries of the index...
+  unsigned waited_ = 0;           ///< ...and since the last.
   auto_vec<Pending, 8> pending_;  ///< The merges.
   auto_vec<Origin, 16> incoming_; ///< Theirs, one after another.
 
@@ -246,6 +296,8 @@ Reaching AliasWalker::definitions_of(tree reference, tree vuse) {
 }
 
 std::optional<Reaching> AliasWalker::known_definitions_of(gimple *load) {
+  if (is_plainly_unknown(load))
+    return std::nullopt;
   classes_->follow_edits();
   return Walk(gimple_assign_rhs1(load), *classes_, true).from(gimple_vuse(load));
 }

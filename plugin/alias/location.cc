@@ -5,11 +5,11 @@ namespace {
 
 using Kind = Definition::Kind;
 
-tree find_varying_name(tree *operand, int *descend, void *header) {
-  *descend = !TYPE_P(*operand);
-  const bool varies = TREE_CODE(*operand) == SSA_NAME &&
-                      !is_fixed_above(*operand, static_cast<basic_block>(header));
-  return varies ? *operand : NULL_TREE;
+tree find_changing_name(tree *operand, int *descend, void *crossed) {
+  *descend = !TYPE_P(*operand) && !DECL_P(*operand);
+  const bool changes =
+      TREE_CODE(*operand) == SSA_NAME && meets_earlier_value(*operand, static_cast<edge>(crossed));
+  return changes ? *operand : NULL_TREE;
 }
 
 /// Whether `read`, moved on by some number of steps, overlaps `written`.
@@ -48,14 +48,18 @@ LoadedReference::LoadedReference(tree loaded) : reference(loaded), for_oracle() 
   ao_ref_init(&for_oracle, loaded);
 }
 
-bool LoadedReference::survives_back_edge(basic_block header) const {
+bool LoadedReference::holds_for_one_iteration() const {
   tree base = reference;
   while (handled_component_p(base))
     base = TREE_OPERAND(base, 0);
-  if (!DECL_P(base) && (TREE_CODE(base) != MEM_REF || MR_DEPENDENCE_CLIQUE(base) > 1))
-    return false;
+  return (TREE_CODE(base) == MEM_REF || TREE_CODE(base) == TARGET_MEM_REF) &&
+         MR_DEPENDENCE_CLIQUE(base) > 1;
+}
+
+bool LoadedReference::survives(edge e) const {
   tree root = reference;
-  return !walk_tree(&root, find_varying_name, header, nullptr);
+  return !((e->flags & EDGE_DFS_BACK) && holds_for_one_iteration()) &&
+         !walk_tree(&root, find_changing_name, e, nullptr);
 }
 
 const Storage &LoadedReference::storage() {
@@ -64,14 +68,17 @@ const Storage &LoadedReference::storage() {
   return *storage_;
 }
 
+void Location::follow_address(edge e) {
+  if (footprint && !footprint->address.is_kept_across(e))
+    footprint = footprint->across(e);
+  if (!footprint)
+    step = 0;
+}
+
 Location Location::across(edge e, const LoadedReference &load) const {
   Location moved = *this;
-  if (footprint && !footprint->address.is_kept_across(e))
-    moved.footprint = footprint->across(e);
-  if (!moved.footprint)
-    moved.step = 0;
-  if (oracle_applies && (e->flags & EDGE_DFS_BACK))
-    moved.oracle_applies = load.survives_back_edge(e->dest);
+  moved.follow_address(e);
+  moved.oracle_applies = oracle_applies && load.survives(e);
   return moved;
 }
 
@@ -97,6 +104,10 @@ std::optional<Definition> Location::defined_by(gimple *stmt, LoadedReference &lo
   if (oracle_applies ? !stmt_may_clobber_ref_p_1(stmt, &load.for_oracle)
                      : !may_write(stmt, load.storage()))
     return std::nullopt;
+  return overlap_with(stmt);
+}
+
+std::optional<Definition> Location::overlap_with(gimple *stmt) const {
   const Definition possible{Kind::Possible, stmt, 0};
   const std::optional<Footprint> written = footprint ? Footprint::written_by(stmt) : std::nullopt;
   if (!written || !written->address.same_terms(footprint->address))

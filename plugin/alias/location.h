@@ -11,8 +11,11 @@ namespace ssaopt {
 struct LoadedReference {
   explicit LoadedReference(tree reference);
 
-  /// Whether the reference means the same on both sides of a back edge into `header`.
-  bool survives_back_edge(basic_block header) const;
+  /// Whether it has the `restrict` of an inlined function. Only then must back edges be marked.
+  bool holds_for_one_iteration() const;
+
+  /// Whether GCC's oracle may be asked about it above `e` too.
+  bool survives(edge e) const;
 
   const Storage &storage();
 
@@ -35,12 +38,18 @@ struct Location {
 
   Location across(edge e, const LoadedReference &load) const;
 
+  /// The part of `across` that concerns the footprint.
+  void follow_address(edge e);
+
   /// Whether every place that `other` stands for is among this one's.
   bool includes(const Location &other) const;
   bool operator==(const Location &other) const;
 
   /// How `stmt`, which has a VDEF, defines the location; nothing if it cannot touch it.
   std::optional<Definition> defined_by(gimple *stmt, LoadedReference &load) const;
+
+  /// The same from the addresses alone, for a statement that may write the same object.
+  std::optional<Definition> overlap_with(gimple *stmt) const;
 };
 
 } // namespace ssaopt

@@ -9,6 +9,14 @@ constexpr unsigned unknown = ~0U;
 constexpr int word_shift = 6;
 constexpr std::int64_t most_words = 8;
 
+constexpr std::int64_t many_words = INT64_MIN;
+constexpr StoreTable::Key calls{0, 0};
+constexpr StoreTable::Key anywhere{1, 0};
+
+StoreTable::Key key_of(tree decl) {
+  return {0, DECL_UID(decl)};
+}
+
 std::pair<std::int64_t, std::int64_t> words_of(const Footprint &footprint) {
   return {footprint.first_bit >> word_shift,
           (footprint.first_bit + footprint.bits - 1) >> word_shift};
@@ -36,33 +44,6 @@ std::unordered_set<tree> busiest_pointers(const std::vector<std::optional<Storag
 }
 
 } // namespace
-
-void StoreIndex::List::add(unsigned number, int family) {
-  if (runs_.empty() || runs_.back().family != family)
-    runs_.push_back({static_cast<unsigned>(numbers_.size()), family});
-  numbers_.push_back(number);
-}
-
-void StoreIndex::List::narrow(unsigned number, int family, unsigned &before,
-                              unsigned &after) const {
-  const auto run_at = [&](size_t index) {
-    return std::upper_bound(runs_.begin(), runs_.end(), index,
-                            [](size_t i, const Run &run) { return i < run.first; }) -
-           1;
-  };
-  size_t above = std::upper_bound(numbers_.begin(), numbers_.end(), number) - numbers_.begin();
-  size_t below = above;
-  if (family != no_family && below > 0)
-    if (const auto run = run_at(below - 1); run->family == family)
-      below = run->first;
-  if (family != no_family && above < numbers_.size())
-    if (const auto run = run_at(above); run->family == family)
-      above = run + 1 == runs_.end() ? numbers_.size() : run[1].first;
-  if (below > 0)
-    before = std::max(before, numbers_[below - 1]);
-  if (above < numbers_.size())
-    after = std::min(after, numbers_[above]);
-}
 
 StoreIndex::StoreIndex(const std::vector<basic_block> &order)
     : number_of_(num_ssa_names, unknown), block_start_(last_basic_block_for_fn(cfun), unknown) {
@@ -143,20 +124,31 @@ StoreIndex::FamilyKey StoreIndex::family_key(const Address &address) {
   return key;
 }
 
-int StoreIndex::file_by_address(gimple *store, unsigned number) {
+/// A lone variable or pointer has a number of its own, which spares a lookup.
+FamilyId StoreIndex::family_of(const Address &address) const {
+  if (const Address::Term *term = address.begin(); term + 1 == address.end() && term->scale == 1)
+    return static_cast<FamilyId>(DECL_P(term->name) ? 3 * DECL_UID(term->name)
+                                                    : 3 * SSA_NAME_VERSION(term->name) + 1);
+  const auto family = families_.find(family_key(address));
+  return family == families_.end() ? no_family : family->second;
+}
+
+FamilyId StoreIndex::file_by_address(gimple *store, unsigned number) {
   const std::optional<Footprint> footprint = Footprint::written_by(store);
   if (!footprint)
     return no_family;
-  Family &family = families_[family_key(footprint->address)];
-  if (family.id == no_family)
-    family.id = static_cast<int>(families_.size());
+  FamilyId family = family_of(footprint->address);
+  if (family == no_family) {
+    family = static_cast<FamilyId>(3 * families_.size() + 2);
+    families_.emplace(family_key(footprint->address), family);
+  }
   const auto [first, last] = words_of(*footprint);
   if (last - first >= most_words)
-    family.wide.add(number, no_family);
+    by_word_.add({family, many_words}, number);
   else
     for (std::int64_t word = first; word <= last; ++word)
-      family.by_word[word].add(number, no_family);
-  return family.id;
+      by_word_.add({family, word}, number);
+  return family;
 }
 
 void StoreIndex::file_stores() {
@@ -172,13 +164,13 @@ void StoreIndex::file_stores() {
       continue;
     if (!written[number] || (written[number]->decl && has_second_name(written[number]->decl))) {
       const bool only_callee_writes = is_gimple_call(stmt) && !gimple_store_p(stmt);
-      (only_callee_writes ? calls_ : anywhere_).add(number, no_family);
+      unplaced_.add(only_callee_writes ? calls : anywhere, number);
       continue;
     }
     Storage storage = *written[number];
-    const int family = file_by_address(stmt, number);
+    const FamilyId family = file_by_address(stmt, number);
     if (storage.decl) {
-      by_decl_[storage.decl].add(number, family);
+      by_decl_.add(key_of(storage.decl), number, family);
       if (!may_be_aliased(storage.decl))
         continue;
     } else if (!busiest.count(storage.pointer)) {
@@ -189,48 +181,50 @@ void StoreIndex::file_stores() {
     const auto [group, is_new] = group_of.try_emplace(key, groups_.size());
     if (is_new)
       groups_.push_back({storage, {}});
-    groups_[group->second].list.add(number, family);
+    groups_[group->second].stores.add({}, number, family);
   }
+  for (StoreTable *table : {&by_word_, &by_decl_, &unplaced_})
+    table->finish();
+  for (Group &group : groups_)
+    group.stores.finish();
 }
 
-StoreIndex::Suspects StoreIndex::suspects(const Storage &storage, const Footprint *footprint,
-                                          bool moves) const {
-  Suspects found;
-  int own_family = no_family;
+void StoreIndex::find_suspects(const Storage &storage, const Footprint *footprint, bool moves,
+                               Suspects &found) const {
+  const auto add = [&](const StoreTable::List &list) {
+    if (!list.is_empty())
+      found.lists.safe_push(list);
+  };
+  FamilyId own_family = no_family;
   if (footprint) {
     for (const Address::Term &term : footprint->address)
       if (!DECL_P(term.name)) {
         const auto block = static_cast<size_t>(defining_block(term.name)->index);
-        if (block >= block_start_.size() || block_start_[block] == unknown)
-          return {{}, {unknown}};
-        found.barriers.push_back(block_start_[block]);
+        found.barriers.quick_push(block < block_start_.size() ? block_start_[block] : unknown);
       }
     const auto [first, last] = words_of(*footprint);
-    const auto family = families_.find(family_key(footprint->address));
-    if (!moves && family != families_.end() && last - first < most_words) {
-      own_family = family->second.id;
-      found.lists.emplace_back(&family->second.wide, no_family);
+    if (!moves && last - first < most_words)
+      own_family = family_of(footprint->address);
+    if (own_family != no_family) {
+      add(by_word_.find({own_family, many_words}));
       for (std::int64_t word = first; word <= last; ++word)
-        if (const auto list = family->second.by_word.find(word);
-            list != family->second.by_word.end())
-          found.lists.emplace_back(&list->second, no_family);
+        add(by_word_.find({own_family, word}));
     }
   }
 
-  found.lists.emplace_back(&anywhere_, no_family);
+  add(unplaced_.find(anywhere));
   if (!storage.is_private())
-    found.lists.emplace_back(&calls_, no_family);
-  if (const auto list = by_decl_.find(storage.decl); list != by_decl_.end())
-    found.lists.emplace_back(&list->second, own_family);
+    add(unplaced_.find(calls));
+  if (storage.decl)
+    add(by_decl_.find(key_of(storage.decl), own_family));
   for (const Group &group : groups_) {
     const bool suspect =
         group.storage.decl
             ? !storage.decl && alias_sets_conflict_p(storage.alias_set, group.storage.alias_set)
             : may_read_from(storage, group.storage);
     if (suspect)
-      found.lists.emplace_back(&group.list, own_family);
+      add(group.stores.find({}, own_family));
   }
-  return found;
 }
 
 tree StoreIndex::skip(tree state, const Suspects &suspects) const {
@@ -240,8 +234,8 @@ tree StoreIndex::skip(tree state, const Suspects &suspects) const {
   unsigned number = number_of_[version];
   unsigned floor = 0;
   unsigned next_suspect = unknown;
-  for (const auto &[list, family] : suspects.lists)
-    list->narrow(number, family, floor, next_suspect);
+  for (const StoreTable::List &list : suspects.lists)
+    list.narrow(number, floor, next_suspect);
   for (unsigned barrier : suspects.barriers) {
     if (barrier == unknown)
       return state;

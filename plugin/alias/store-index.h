@@ -8,45 +8,29 @@
 
 #include "alias/address.h"
 #include "alias/storage.h"
+#include "alias/store-table.h"
 
 namespace ssaopt {
 
 class StoreIndex {
-  /// Store numbers in order. Runs of one family can be stepped over at once.
-  class List {
-  public:
-    void add(unsigned number, int family);
-    /// The nearest numbers at or before `number`, and after it, outside `family`.
-    void narrow(unsigned number, int family, unsigned &before, unsigned &after) const;
-
-  private:
-    struct Run {
-      unsigned first;
-      int family;
-    };
-    std::vector<unsigned> numbers_;
-    std::vector<Run> runs_;
-  };
-
 public:
   /// The stores that may touch one location.
   struct Suspects {
-    std::vector<std::pair<const List *, int>> lists; ///< Each with a family to leave out.
-    std::vector<unsigned> barriers; ///< Where the names in its address are defined.
+    auto_vec<StoreTable::List, 16> lists;
+    auto_vec<unsigned, 4> barriers; ///< Where the names in its address are defined.
   };
 
   /// Indexes the current function, given its blocks in reverse postorder and its dominators.
   explicit StoreIndex(const std::vector<basic_block> &order);
 
   /// `footprint` is null for an unknown part of the storage. If it `moves`, its offset is unknown.
-  Suspects suspects(const Storage &storage, const Footprint *footprint, bool moves) const;
+  void find_suspects(const Storage &storage, const Footprint *footprint, bool moves,
+                     Suspects &found) const;
 
   /// The earliest state that differs from `state` by no suspect, on any path.
   tree skip(tree state, const Suspects &suspects) const;
 
 private:
-  static constexpr int no_family = -1;
-
   struct State {
     tree name;
     unsigned parent;
@@ -62,16 +46,9 @@ private:
     int outer;
   };
 
-  /// Stores whose addresses differ by constants.
-  struct Family {
-    int id = no_family;
-    List wide;
-    std::unordered_map<std::int64_t, List> by_word;
-  };
-
   struct Group {
     Storage storage;
-    List list;
+    StoreTable stores;
   };
 
   using FamilyKey = std::array<std::pair<tree, std::int64_t>, 4>;
@@ -81,22 +58,23 @@ private:
     }
   };
   static FamilyKey family_key(const Address &address);
+  FamilyId family_of(const Address &address) const;
 
   void number_states(const std::vector<basic_block> &order);
   unsigned add_state(tree name, unsigned parent);
   void find_cycles(const std::vector<basic_block> &order);
   void file_stores();
-  int file_by_address(gimple *store, unsigned number);
+  FamilyId file_by_address(gimple *store, unsigned number);
 
   std::vector<State> states_;
   std::vector<unsigned> number_of_;   ///< By SSA version.
   std::vector<unsigned> block_start_; ///< By block index: the number that its first state has.
   std::vector<Cycle> cycles_;
-  std::unordered_map<FamilyKey, Family, FamilyHash> families_;
-  std::unordered_map<tree, List> by_decl_;
+  std::unordered_map<FamilyKey, FamilyId, FamilyHash> families_; ///< Of several terms.
+  StoreTable by_word_;                                           ///< Under a family and a word.
+  StoreTable by_decl_;
+  StoreTable unplaced_; ///< Calls, and what may write anywhere.
   std::vector<Group> groups_;
-  List calls_;
-  List anywhere_;
 };
 
 } // namespace ssaopt

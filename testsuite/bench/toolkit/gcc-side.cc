@@ -128,6 +128,12 @@ void time_walks(const std::string &tool) {
           &reference, gimple_vuse(load), true,
           [](ao_ref *, tree, void *) -> void * { return nullptr; }, nullptr, nullptr, limit,
           nullptr);
+    } else if (tool == "gcc-all") {
+      ao_ref reference;
+      ao_ref_init(&reference, gimple_assign_rhs1(load));
+      walk_aliased_vdefs(
+          &reference, gimple_vuse(load), [](ao_ref *, tree, void *) { return true; }, nullptr,
+          nullptr);
     } else if (tool == "known") {
       walker.known_definitions_of(load);
     } else {

@@ -187,7 +187,7 @@ unsigned check_walk(Random &random) {
   for (int edit = 0; edit < 3 && !loads.empty(); ++edit) {
     check_answers(random, walker);
     // Enough work that the walker builds its classes.
-    for (unsigned i = 0; i < 5 * num_ssa_names; ++i)
+    for (unsigned i = 0; i < 2000 + 5 * num_ssa_names; ++i)
       walker.definitions_of(random.among(loads));
     check_answers(random, walker);
 
