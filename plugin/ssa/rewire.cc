@@ -6,18 +6,22 @@
 namespace ssaopt {
 namespace {
 
-bool redefines(basic_block block, tree variable) {
-  for (gimple *stmt : statements(block))
+/// Visits the uses of `version` from `first` up to its variable's next definition in the
+/// block. Returns whether there is none.
+template <class Visit>
+bool visit_uses(gimple *first, tree version, Visit visit) {
+  tree variable = SSA_NAME_VAR(version);
+  const int kind = virtual_operand_p(variable) ? SSA_OP_VUSE : SSA_OP_USE;
+  for (gimple *stmt : Sequence<gimple>(first)) {
+    ssa_op_iter iterator;
+    use_operand_p use;
+    FOR_EACH_SSA_USE_OPERAND (use, stmt, iterator, kind)
+      if (USE_FROM_PTR(use) == version)
+        visit(use);
     if (version_defined_by(stmt, variable))
-      return true;
-  return false;
-}
-
-bool merges(basic_block block, tree variable) {
-  for (gphi *phi : phis(block))
-    if (SSA_NAME_VAR(gimple_phi_result(phi)) == variable)
-      return true;
-  return false;
+      return false;
+  }
+  return true;
 }
 
 /// Within the live range of one version, only its own definition and the new ones matter.
@@ -34,20 +38,33 @@ public:
       blocks_.safe_push(block);
   }
 
-  /// Finds the blocks that a lone new definition reaches, if they are at most `budget`. The search
-  /// can then leave alone the part of the range that lies before it.
-  void find_reached(basic_block origin, size_t budget) {
+  /// The uses that a lone new definition in `origin` reaches, if finding them costs no more than
+  /// going through all uses of the previous version would. The search can then leave alone the
+  /// part of the range that lies before the definition.
+  std::optional<std::vector<use_operand_p>> find_reached(basic_block origin) {
+    constexpr unsigned edges_per_use = 8;
     tree variable = SSA_NAME_VAR(previous_);
+    const use_operand_p end = &SSA_NAME_IMM_USE_NODE(previous_);
+    use_operand_p paid = end;
+    unsigned edges = 0;
+    std::vector<use_operand_p> uses;
     auto_vec<basic_block, 32> work;
     for (work.quick_push(origin); !work.is_empty();)
       for (edge e : work.pop()->succs) {
-        if (budget-- == 0)
-          return;
-        if (e->dest->index != EXIT_BLOCK && !merges(e->dest, variable) &&
-            reached_.insert(e->dest->index).second && !redefines(e->dest, variable))
+        if (edges++ % edges_per_use == 0 && !pay(paid, end))
+          return std::nullopt;
+        if (e->dest->index == EXIT_BLOCK || note_phi_uses(e, variable, uses) ||
+            !reached_.insert(e->dest->index).second)
+          continue;
+        const auto note = [&](use_operand_p use) {
+          if (!is_gimple_debug(USE_STMT(use)))
+            uses.push_back(use);
+        };
+        if (visit_uses(bb_seq(e->dest), previous_, note))
           work.safe_push(e->dest);
       }
     knows_reached_ = true;
+    return uses;
   }
 
   bool may_change_entering(basic_block block) const {
@@ -62,6 +79,25 @@ public:
   void created(gphi *phi) override { created_.push_back(gimple_phi_result(phi)); }
 
 private:
+  /// Moves on to the next real use; false if there is none. Debug uses must not change the code.
+  static bool pay(use_operand_p &use, use_operand_p end) {
+    do
+      use = use->next;
+    while (use != end && is_gimple_debug(USE_STMT(use)));
+    return use != end;
+  }
+
+  /// Returns whether one of the PHIs that `e` leads to is the variable's own.
+  bool note_phi_uses(edge e, tree variable, std::vector<use_operand_p> &uses) const {
+    bool merges = false;
+    for (gphi *phi : phis(e->dest)) {
+      merges |= SSA_NAME_VAR(gimple_phi_result(phi)) == variable;
+      if (PHI_ARG_DEF_FROM_EDGE(phi, e) == previous_)
+        uses.push_back(PHI_ARG_DEF_PTR_FROM_EDGE(phi, e));
+    }
+    return merges;
+  }
+
   tree previous_;
   NumberMap<tree> leaving_;
   auto_vec<basic_block, 8> blocks_;
@@ -71,20 +107,11 @@ private:
 };
 
 /// Rewires the rest of the definition's block. Returns whether the definition outlives the block.
-bool rewire_own_block(tree variable, const NewDefinition &definition) {
+bool rewire_own_block(const NewDefinition &definition) {
   gimple *origin = SSA_NAME_DEF_STMT(definition.version);
-  const int kind = virtual_operand_p(variable) ? SSA_OP_VUSE : SSA_OP_USE;
-  for (gimple *stmt :
-       Sequence<gimple>(is_a<gphi *>(origin) ? bb_seq(gimple_bb(origin)) : origin->next)) {
-    ssa_op_iter iterator;
-    use_operand_p use;
-    FOR_EACH_SSA_USE_OPERAND (use, stmt, iterator, kind)
-      if (USE_FROM_PTR(use) == definition.previous)
-        SET_USE(use, definition.version);
-    if (version_defined_by(stmt, variable))
-      return false;
-  }
-  return true;
+  return visit_uses(is_a<gphi *>(origin) ? bb_seq(gimple_bb(origin)) : origin->next,
+                    definition.previous,
+                    [&](use_operand_p use) { SET_USE(use, definition.version); });
 }
 
 void rewire_other_blocks(tree variable, tree previous, const std::vector<use_operand_p> &uses,
@@ -116,7 +143,7 @@ tree version_defined_by(gimple *stmt, tree variable) {
 
 std::vector<tree> rewire(tree variable, std::vector<NewDefinition> definitions) {
   const auto ends_in_block = [&](const NewDefinition &definition) {
-    return !rewire_own_block(variable, definition);
+    return !rewire_own_block(definition);
   };
   definitions.erase(std::remove_if(definitions.begin(), definitions.end(), ends_in_block),
                     definitions.end());
@@ -132,11 +159,9 @@ std::vector<tree> rewire(tree variable, std::vector<NewDefinition> definitions) 
     const auto first = next;
     for (; next != definitions.end() && next->previous == previous; ++next)
       range.define(defining_block(next->version), next->version);
-    const std::vector<use_operand_p> uses = real_uses(previous);
-    constexpr size_t edges_per_use = 8;
-    if (next == first + 1)
-      range.find_reached(defining_block(first->version), edges_per_use * uses.size());
-    rewire_other_blocks(variable, previous, uses, range);
+    const std::optional<std::vector<use_operand_p>> reached =
+        next == first + 1 ? range.find_reached(defining_block(first->version)) : std::nullopt;
+    rewire_other_blocks(variable, previous, reached ? *reached : real_uses(previous), range);
   }
   return created;
 }
