@@ -86,7 +86,10 @@ const std::vector<PassInfo> &pass_table() {
 }
 
 void register_passes(const char *plugin_name, Request &request) {
-  constexpr std::array anchors{"ssa", "early_optimizations", "alias", "pre"};
+  const bool has_profile =
+      !flag_auto_profile && (profile_arc_flag || flag_test_coverage || flag_branch_probabilities);
+  const std::array anchors{"ssa", has_profile ? "feedback_fnsplit" : "early_optimizations", "alias",
+                           "pre"};
   // Each goes right after its anchor, and so ahead of those registered before it.
   for (auto info = pass_table().rbegin(); info != pass_table().rend(); ++info) {
     auto *pass = new FunctionPass(*info, request);

@@ -6,8 +6,8 @@
 namespace ssaopt {
 
 enum class Stage : std::uint8_t {
-  Source,    ///< Right after GCC builds SSA form, at every -O level: the code as it was written.
-  Early,     ///< After early inlining and clean-up, before the rest of inlining, at every -O level.
+  Source, ///< Right after GCC builds SSA form, at every -O level: the code as it was written.
+  Early,  ///< After early inlining and any profile, before the rest of inlining, at every -O level.
   Optimized, ///< After inlining and points-to analysis, which -O0 and -Og do not run.
   Late,      ///< After GCC's own redundancy elimination, which they do not run either.
 };

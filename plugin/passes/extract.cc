@@ -36,8 +36,8 @@ std::vector<Region> choose_regions(Extractor &extractor, ExtractMode mode, bool 
   else if (mode == ExtractMode::All)
     find_regions(consider, is_free);
   else
-    for (class loop *loop : loops_list(cfun, 0))
-      if (loop_depth(loop) == 1)
+    for (basic_block block : blocks_in_flow_order())
+      if (class loop *loop = block->loop_father; loop->header == block && loop_depth(loop) == 1)
         consider(Region::of_loop(loop));
   return chosen;
 }
@@ -52,7 +52,11 @@ void extract_from_current(Settings &settings, basic_block whole, int depth) {
   std::vector<Extracted> children;
   {
     Extractor extractor;
-    for (Region &region : choose_regions(extractor, settings.extract, settings.force, whole)) {
+    std::vector<Region> regions =
+        choose_regions(extractor, settings.extract, settings.force, whole);
+    // Last first: a new call then renames the memory state only as far as the next one.
+    std::reverse(regions.begin(), regions.end());
+    for (Region &region : regions) {
       const location_t location = region.location();
       const char *kind = settings.extract == ExtractMode::Cold ? "unlikely"
                          : region.is_loop()                    ? "loop"

@@ -47,6 +47,24 @@ check(loop and "asan" not in loop[1], "the loop of 'wide' lost its section or it
 run(GCC, "-O2", "-fchecking=2", *plugin("extract=cold"), "-c", "in.c")
 check(re.search(r"\.text\.unlikely\s.*checked\.unlikely17", run("objdump", "-t", "in.o")), "nothing is cold")
 
+Path("rare.c").write_text("""#include <stdio.h>
+int main(int argc, char **argv) {
+  for (int i = 0; i < 1000; i++)
+    if (argc == 3 && i == argv[2][0]) {
+      printf("%d of %s\\n", i, argv[0]);
+      printf("%d and %d\\n", i * argc, i / argc);
+    } else if (argc > 1) {
+      puts(argv[1]);
+    }
+}
+""")
+run(GCC, "-O2", "-fprofile-generate", "rare.c", "-o", "rare")
+run("./rare", "x")
+remarks = run(GCC, "-O2", "-fprofile-use", "-Werror", "-fchecking=2", "-fopt-info", *plugin("extract=cold"),
+              "rare.c", "-o", "rare")
+check(remarks.count("extracted 'main.unlikely") == 1, remarks)
+check("65 of ./rare\n195 and 21\n" in run("./rare", "x", "A"), "the code that the profile never saw is wrong")
+
 run(GCC, *plugin("dump=regions-graph", "regions"), "-c", "in.c")
 graph = next(Path().glob("in.c.*ssaopt-regions.dot")).read_text()
 check('label="loop region at line 5"' in graph, "the graph shows no region")
