@@ -56,19 +56,19 @@ def time_walks():
     print("\nMilliseconds to walk from every load")
     source = FOLDER / "walks.c"
     for name, declare, cell, store in [
-            ("one array", "", "p[{}]", ""), ("variables", "int v{};\n", "v{}", ""),
-            ("under branches", "", "p[{}]", "if (c & 1 << {} % 31) ")]:
+            ("variables", "int v{};\n", "v{}", ""), ("one array", "", "a[{}]", ""),
+            ("under branches", "", "a[{}]", "if (c & 1 << {} % 31) ")]:
         for count in [16000, 160000]:
             cells = range(count)
-            source.write_text("".join(map(declare.format, cells)) + "int f(int *p, int c) {\n"
+            source.write_text("".join(map(declare.format, cells)) + f"int a[{count}];\nint f(int c) {{\n"
                               + "".join(f"{store.format(n)}{cell.format(n)} = c;\n" for n in cells)
                               + "".join(f"c += {cell.format(n)};\n" for n in cells) + "return c;\n}\n")
             row = f"{count:>7} stores, {name:15} ssaopt {walk_time(source, 'ssaopt'):8.1f}"
             print(row + (f"   GCC {walk_time(source, 'gcc'):8.1f}" if count == 16000 else ""), flush=True)
     times = best(*(lambda tool=tool: walk_time(debian.sqlite() / "sqlite3.c", tool, "whole", flags=["-O1"])
-                   for tool in ["ssaopt", "gcc", "known"]), rounds=1)
-    print(f"{'SQLite':31} ssaopt {times[0]:8.1f}   GCC {times[1]:8.1f}"
-          f"   ssaopt, stopping as GCC does {times[2]:.1f}")
+                   for tool in ["ssaopt", "gcc-all", "known", "gcc"]), rounds=2)
+    print("SQLite, every definition: ssaopt {:.1f}, GCC {:.1f}; stopping at the first unknown: "
+          "ssaopt {:.1f}, GCC {:.1f}".format(*times))
 
 
 FOLDER.mkdir(parents=True, exist_ok=True)

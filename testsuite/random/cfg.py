@@ -1,5 +1,5 @@
 """Random C programs with arbitrary control flow: irreducible loops, switches with shared targets,
-self-loops, dead ends and abnormal edges. They end, and print a checksum of all they did."""
+self-loops, dead ends, asm goto and abnormal edges. They end, and print a checksum of all they did."""
 
 import random
 
@@ -61,7 +61,12 @@ def terminator(rng, block, blocks, abnormal):
         return f"if (fuel == 1000 + (int)(b & 1)) {{ {ending} }}"
     if kind < 0.76:
         return "if (c % 5 == 0) return a;"
-    if kind < 0.86 and abnormal:
+    if kind < 0.79:
+        target = min(block + 1 + rng.randrange(3), blocks)
+        return f'if (c & 8) asm goto("" : : : "memory" : L{target});'
+    if kind < 0.82 and abnormal:
+        return "if (--fuel > 0) leave_if(b % 3);"
+    if kind < 0.9 and abnormal:
         first, second = (rng.randrange(blocks + 1) for _ in range(2))
         return f"if (--fuel > 0) {{ void *to = b & 1 ? &&L{first} : &&L{second}; goto *to; }}"
     return ""
@@ -70,7 +75,9 @@ def terminator(rng, block, blocks, abnormal):
 def function(rng, name, blocks):
     abnormal = rng.random() < 0.15
     lines = [f"__attribute__((noipa)) unsigned {name}(unsigned *p, unsigned *q, unsigned a) {{",
-             "unsigned b = a / 3, c = 7, own[5] = {1, 2}; int i = 2048, fuel = 40;"]
+             "__label__ left; unsigned b = a / 3, c = 7, own[5] = {1, 2}; int i = 2048, fuel = 40;"]
+    if abnormal:
+        lines.append("__attribute__((noinline)) void leave_if(unsigned v) { if (!v) goto left; }")
     if rng.random() < 0.1:
         lines.append("if (setjmp(resume)) return lone;")
         extra = ["maybe_jump(a);"]
@@ -81,7 +88,7 @@ def function(rng, name, blocks):
         body += extra if rng.random() < 0.2 else []
         lines.append(f"L{block}:; " + " ".join(body))
         lines.append(terminator(rng, block, blocks, abnormal))
-    lines.append(f"L{blocks}: return a + 3 * b + 5 * c + own[1] + own[3];\n}}")
+    lines.append(f"L{blocks}: return a + 3 * b + 5 * c + own[1] + own[3];\nleft: return lone;\n}}")
     return "\n".join(lines)
 
 

@@ -1,5 +1,5 @@
 // A plugin that times edits or walks, through ssaopt or through GCC's own tools.
-// Arguments: tool=ssaopt|known|gcc, then kind=walk, or kind=near|far|store|first-store, shape=, blocks=, edits= and
+// Arguments: tool=ssaopt|known|gcc|gcc-all, then kind=walk, or kind=near|far|store|first-store, shape=, blocks=, edits= and
 // optionally batch. With `whole`, it walks in every function, after points-to analysis.
 #include "graphs.h"
 
@@ -109,8 +109,30 @@ private:
   MemorySsa memory_;
 };
 
+void walk_to_first(AliasWalker &, gimple *load) {
+  ao_ref reference;
+  ao_ref_init(&reference, gimple_assign_rhs1(load));
+  unsigned limit = INT_MAX;
+  walk_non_aliased_vuses(
+      &reference, gimple_vuse(load), true, [](ao_ref *, tree, void *) -> void * { return nullptr; },
+      nullptr, nullptr, limit, nullptr);
+}
+
+void walk_to_all(AliasWalker &, gimple *load) {
+  ao_ref reference;
+  ao_ref_init(&reference, gimple_assign_rhs1(load));
+  walk_aliased_vdefs(
+      &reference, gimple_vuse(load), [](ao_ref *, tree, void *) { return true; }, nullptr, nullptr);
+}
+
 /// Prints the number of loads and the microseconds that all their walks took.
 void time_walks(const std::string &tool) {
+  const std::map<std::string, void (*)(AliasWalker &, gimple *)> walks{
+      {"gcc", walk_to_first},
+      {"gcc-all", walk_to_all},
+      {"known", [](AliasWalker &walker, gimple *load) { walker.known_definitions_of(load); }},
+      {"ssaopt", [](AliasWalker &walker, gimple *load) { walker.definitions_of(load); }}};
+  const auto walk = walks.at(tool);
   std::vector<gimple *> loads;
   for (basic_block block : all_blocks())
     for (gimple *stmt : statements(block))
@@ -120,25 +142,7 @@ void time_walks(const std::string &tool) {
   const auto start = std::chrono::steady_clock::now();
   AliasWalker walker;
   for (gimple *load : loads)
-    if (tool == "gcc") {
-      ao_ref reference;
-      ao_ref_init(&reference, gimple_assign_rhs1(load));
-      unsigned limit = INT_MAX;
-      walk_non_aliased_vuses(
-          &reference, gimple_vuse(load), true,
-          [](ao_ref *, tree, void *) -> void * { return nullptr; }, nullptr, nullptr, limit,
-          nullptr);
-    } else if (tool == "gcc-all") {
-      ao_ref reference;
-      ao_ref_init(&reference, gimple_assign_rhs1(load));
-      walk_aliased_vdefs(
-          &reference, gimple_vuse(load), [](ao_ref *, tree, void *) { return true; }, nullptr,
-          nullptr);
-    } else if (tool == "known") {
-      walker.known_definitions_of(load);
-    } else {
-      walker.definitions_of(load);
-    }
+    walk(walker, load);
   const std::chrono::duration<double, std::micro> elapsed =
       std::chrono::steady_clock::now() - start;
   printf("%zu %g\n", loads.size(), elapsed.count());

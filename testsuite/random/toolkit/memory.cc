@@ -132,7 +132,8 @@ bool edit_edge(Random &random, MemorySsa &memory) {
     return false;
   edge e = EDGE_SUCC(from, random.below(EDGE_COUNT(from->succs)));
   const size_t kind = random.below(4);
-  if (kind == 0 && (e->flags & EDGE_FALLTHRU) && !find_edge(from, to)) {
+  if (kind == 0 && (e->flags & EDGE_FALLTHRU) && !Point::end_of(from).next() &&
+      !find_edge(from, to)) {
     memory.add_edge(from, to, EDGE_FALSE_VALUE).value();
     e->flags = EDGE_TRUE_VALUE;
     Point::end_of(from).insert(
@@ -184,7 +185,7 @@ unsigned check_memory(Random &random) {
 
 unsigned check_edges(Random &random) {
   const std::vector<basic_block> blocks = all_blocks();
-  if (std::any_of(blocks.begin(), blocks.end(), bb_has_abnormal_pred))
+  if (cfun->static_chain_decl || std::any_of(blocks.begin(), blocks.end(), bb_has_abnormal_pred))
     return 0;
   strip_real_values();
   return run_sequences(random, true);
