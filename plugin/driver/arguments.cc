@@ -52,14 +52,30 @@ void add_dumps(Request &request, const std::string &value) {
   }
 }
 
+std::optional<std::int64_t> whole_number(std::string_view text) {
+  std::int64_t number = 0;
+  const char *end = text.data() + text.size();
+  const std::from_chars_result parsed = std::from_chars(text.data(), end, number);
+  return parsed.ec == std::errc() && parsed.ptr == end && number >= 0 ? std::optional(number)
+                                                                      : std::nullopt;
+}
+
 void set_limit(Request &request, const std::string &value) {
-  unsigned long limit = 0;
-  const char *end = value.data() + value.size();
-  const std::from_chars_result parsed = std::from_chars(value.data(), end, limit);
-  if (parsed.ec != std::errc() || parsed.ptr != end)
+  request.settings.limit = whole_number(value);
+  if (!request.settings.limit)
     error_at(UNKNOWN_LOCATION,
              "ssaopt: %<limit%> takes a whole number such as %<limit=10%>, not %qs", value.c_str());
-  request.settings.limit = limit;
+}
+
+void set_expand_limit(Request &request, const std::string &value) {
+  const size_t unit = std::string_view("KMG").find(static_cast<char>(TOUPPER(value.back())));
+  const bool has_unit = unit != std::string_view::npos;
+  const std::optional<std::int64_t> number = whole_number(value.substr(0, value.size() - has_unit));
+  if (!number || __builtin_mul_overflow(*number, has_unit ? 1024 << (10 * unit) : 1,
+                                        &request.settings.expand_limit))
+    error_at(UNKNOWN_LOCATION,
+             "ssaopt: %<expand-limit%> takes a size such as %<expand-limit=64M%>, not %qs",
+             value.c_str());
 }
 
 void set_extract(Request &request, const std::string &value) {
@@ -87,6 +103,8 @@ std::vector<Argument> argument_table() {
                  "write FILE.NNNt.ssaopt-PASS; flags as for -fdump-tree", add_dumps},
                 {"force", nullptr, "cost models and run-time size tests say yes",
                  [](Request &request, const std::string &) { request.settings.force = true; }},
+                {"expand-limit", "SIZE",
+                 "the most heap that expand takes for a nest (default 256M)", set_expand_limit},
                 {"only", "GLOB", "work only on the functions whose names match",
                  [](Request &request, const std::string &glob) { request.settings.only = glob; }},
                 {"limit", "N", "make only the first N transformations", set_limit},

@@ -75,6 +75,8 @@ const std::vector<PassInfo> &pass_table() {
        "count each loop's entries and iterations into ssaopt.counts"},
       {"extract", Stage::Early, run_extract, false, false, nullptr,
        "move regions into functions of their own"},
+      {"expand", Stage::Optimized, run_expand, false, false, nullptr,
+       "give each write in a loop nest a cell of its own, on the heap"},
       {"nest", Stage::Optimized, run_nest, true, false, nullptr,
        "expand, reschedule and vectorise loop nests (default at -O2 and above)"},
       {"forward", Stage::Late, run_forward, false, false, nullptr,

@@ -1,4 +1,4 @@
-// Expands, reschedules and vectorises loop nests.
+// Expands loop nests, and for `nest` also reschedules and vectorises them.
 #include "passes/pass.h"
 #include "poly/planned-nest.h"
 #include "ssaopt/extraction.h"
@@ -9,9 +9,14 @@
 namespace ssaopt {
 namespace {
 
-bool has_nest() {
+/// A single loop has no better order, but its values can be expanded.
+bool is_candidate(const class loop *loop, const poly::Goal &goal) {
+  return loop->inner || goal.only_expands;
+}
+
+bool has_candidate(const poly::Goal &goal) {
   for (class loop *loop = current_loops->tree_root->inner; loop; loop = loop->next)
-    if (loop->inner)
+    if (is_candidate(loop, goal))
       return true;
   return false;
 }
@@ -25,20 +30,19 @@ Checked<> check_options() {
 
 /// Each fast path becomes a function, so that its stack and registers cost nothing when the
 /// original loops run.
-void apply(const std::vector<poly::PlannedNest> &plans) {
+void apply_all(const std::vector<poly::PlannedNest> &plans, const char *suffix) {
   std::vector<Region> fast_paths;
   for (auto plan = plans.rbegin(); plan != plans.rend(); ++plan)
     fast_paths.push_back(plan->apply());
   Extractor extractor;
   for (auto path = fast_paths.rbegin(); path != fast_paths.rend(); ++path)
-    if (Checked<Extracted> extracted = extractor.extract(*path, "nest"))
+    if (Checked<Extracted> extracted = extractor.extract(*path, suffix))
       Settings::exempt(extracted->function);
 }
 
-} // namespace
-
-unsigned run_nest(Settings &settings) {
-  if (!has_nest())
+unsigned transform_nests(Settings &settings, bool only_expands) {
+  const poly::Goal goal{only_expands, settings.force || only_expands, settings.expand_limit};
+  if (!has_candidate(goal))
     return 0;
   loop_optimizer_init(AVOID_CFG_MODIFICATIONS);
   poly::PlannedNest::Surroundings surroundings;
@@ -47,15 +51,16 @@ unsigned run_nest(Settings &settings) {
   class loop *taken = nullptr;
   for (basic_block block : blocks_in_flow_order()) {
     class loop *loop = block->loop_father;
-    if (loop->header != block || !loop->inner || (taken && flow_loop_nested_p(taken, loop)))
+    if (loop->header != block || !is_candidate(loop, goal) ||
+        (taken && flow_loop_nested_p(taken, loop)))
       continue;
     if (gimple *last = final_statement(block); last && Settings::is_exempt(last))
       continue;
     Checked<> allowed = check_options();
-    if (allowed && !settings.force && !optimize_loop_nest_for_speed_p(loop))
+    if (allowed && !goal.force && !optimize_loop_nest_for_speed_p(loop))
       allowed = Refusal{Reason::Unprofitable, "it rarely runs"};
     Checked<poly::PlannedNest> plan =
-        allowed ? poly::PlannedNest::plan(loop, surroundings, settings.force) : allowed.refusal();
+        allowed ? poly::PlannedNest::plan(loop, surroundings, goal) : allowed.refusal();
     if (!plan) {
       remark_missed(location_of(block), plan.refusal());
     } else if (taken = loop; settings.allow_transformation()) {
@@ -64,9 +69,19 @@ unsigned run_nest(Settings &settings) {
     }
   }
   if (!plans.empty())
-    apply(plans);
+    apply_all(plans, only_expands ? "expanded" : "nest");
   loop_optimizer_finalize();
   return plans.empty() ? 0 : TODO_cleanup_cfg;
+}
+
+} // namespace
+
+unsigned run_expand(Settings &settings) {
+  return transform_nests(settings, true);
+}
+
+unsigned run_nest(Settings &settings) {
+  return transform_nests(settings, false);
 }
 
 } // namespace ssaopt

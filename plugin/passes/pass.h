@@ -12,6 +12,7 @@ class Settings {
 public:
   bool force = false;
   ExtractMode extract = ExtractMode::Loops;
+  std::int64_t expand_limit = std::int64_t{256} << 20; ///< Bytes of heap for one nest.
   std::optional<std::string> only;
   std::optional<unsigned long> limit;
 
@@ -38,6 +39,7 @@ unsigned run_trace(Settings &settings);
 unsigned run_regions(Settings &settings);
 unsigned run_count(Settings &settings);
 unsigned run_extract(Settings &settings);
+unsigned run_expand(Settings &settings);
 unsigned run_nest(Settings &settings);
 unsigned run_forward(Settings &settings);
 unsigned run_hoist(Settings &settings);

@@ -59,10 +59,14 @@ isl::pw_aff parameter_on(const isl::set &domain, const isl::id &parameter) {
   return domain.space().add_param(parameter).param_aff_on_domain(parameter);
 }
 
+isl::map concatenated(const isl::map &first, const isl::map &second) {
+  return isl::manage(isl_map_flat_range_product(first.copy(), second.copy()));
+}
+
 isl::map tuple_of(const isl::set &domain, const std::vector<isl::pw_aff> &values) {
   isl::map tuple = isl::manage(isl_map_from_domain(domain.copy()));
   for (const isl::pw_aff &value : values)
-    tuple = isl::manage(isl_map_flat_range_product(tuple.release(), value.as_map().release()));
+    tuple = concatenated(tuple, value.as_map());
   return tuple;
 }
 

@@ -58,6 +58,9 @@ isl::pw_aff parameter_on(const isl::set &domain, const isl::id &parameter);
 /// From `domain` to the unnamed tuple of the `values`.
 isl::map tuple_of(const isl::set &domain, const std::vector<isl::pw_aff> &values);
 
+/// To the tuple of `first`'s dimensions and then `second`'s.
+isl::map concatenated(const isl::map &first, const isl::map &second);
+
 /// The pairs whose source is equal to, less or greater than their target in one dimension.
 isl::map where_equal(const isl::map &pairs, unsigned dimension);
 isl::map where_less(const isl::map &pairs, unsigned dimension);

@@ -1,9 +1,12 @@
 #include "poly/isl.h"
 
 #include "poly/codegen/generate.h"
+#include "poly/expand/arrays.h"
 #include "poly/expand/onto-elements.h"
+#include "poly/expand/scalars.h"
 #include "poly/model/build.h"
 #include "poly/planned-nest.h"
+#include "poly/schedule/in-order.h"
 #include "poly/schedule/planner.h"
 #include "ssaopt/ranges.h"
 #include "ssaopt/versioning.h"
@@ -16,6 +19,63 @@ namespace {
 // In isl's operations, of which it does some ten million a second.
 constexpr unsigned long model_budget = 1'000'000;
 constexpr unsigned long plan_budget = 3'000'000;
+
+/// Dumps have a budget of their own, so that asking for one never changes the code.
+void dump_within_budget(const IslContext &context, const std::function<void()> &dump) {
+  if (!dump_file)
+    return;
+  context.allow(model_budget);
+  try {
+    dump();
+  } catch (const isl::exception &) {
+    dump_line("the rest is too complex to print");
+  }
+}
+
+void dump_removed_dependences(const Nest &nest, const std::vector<Dependence> &before) {
+  const std::vector<Dependence> after = find_dependences(nest);
+  for (Dependence removed : before) {
+    for (const Dependence &kept : after)
+      if (kept.from == removed.from && kept.to == removed.to)
+        removed.pairs = removed.pairs.subtract(kept.pairs);
+    if (!removed.pairs.is_empty())
+      dump_line("removed dependence " +
+                text_of(removed.pairs.coalesce().gist_params(nest.context)));
+  }
+}
+
+Plan plan_expansion(Nest &nest, const IslContext &context, const Goal &goal) {
+  std::vector<Dependence> before;
+  dump_within_budget(context, [&] {
+    dump_line("before:");
+    dump_model(nest);
+    before = find_dependences(nest);
+  });
+  context.allow(plan_budget);
+  expand_scalars(nest);
+  Plan plan = plan_in_order(nest, expand_arrays(nest), goal.most_heap_bytes);
+  dump_within_budget(context, [&] {
+    dump_line("after:");
+    dump_model(nest);
+    dump_removed_dependences(nest, before);
+  });
+  return plan;
+}
+
+Plan plan_speed(Nest &nest, const IslContext &context, const Goal &goal) {
+  expand_scalars(nest);
+  const std::vector<std::string> expansions = map_scalars_onto_elements(nest);
+  dump_within_budget(context, [&] {
+    dump_model(nest);
+    for (const Dependence &dependence :
+         dumping_details() ? find_dependences(nest) : std::vector<Dependence>())
+      dump_line("dependence " + text_of(dependence.pairs.gist_params(nest.context)));
+  });
+  context.allow(plan_budget);
+  Plan plan = plan_nest(nest, goal.force);
+  plan.notes.insert(plan.notes.begin(), expansions.begin(), expansions.end());
+  return plan;
+}
 
 } // namespace
 
@@ -38,7 +98,8 @@ PlannedNest::PlannedNest(PlannedNest &&other) noexcept = default;
 PlannedNest &PlannedNest::operator=(PlannedNest &&other) noexcept = default;
 PlannedNest::~PlannedNest() = default;
 
-Checked<PlannedNest> PlannedNest::plan(class loop *root, Surroundings &surroundings, bool force) {
+Checked<PlannedNest> PlannedNest::plan(class loop *root, Surroundings &surroundings,
+                                       const Goal &goal) {
   std::unique_ptr<Parts> parts;
   try {
     parts = std::make_unique<Parts>(Outline(root, surroundings.flow_rank));
@@ -50,19 +111,17 @@ Checked<PlannedNest> PlannedNest::plan(class loop *root, Surroundings &surroundi
       surroundings.walker.emplace();
     }
 
-    parts->context.allow(model_budget);
+    const IslContext &context = parts->context;
+    context.allow(model_budget);
     Nest &nest = parts->nest.emplace(build_model(parts->outline, region.boundary().outputs,
-                                                 *surroundings.walker, parts->context.get()));
-    dump_line("nest at " + line_of(region.location()) + ", assuming " + text_of(nest.context));
-    const std::vector<std::string> expansions = map_scalars_onto_elements(nest);
-    dump_model(nest);
-
-    parts->context.allow(plan_budget);
-    parts->plan = plan_nest(nest, force);
-    parts->plan.notes.insert(parts->plan.notes.begin(), expansions.begin(), expansions.end());
+                                                 goal.only_expands ? Phis::Apart : Phis::Shared,
+                                                 *surroundings.walker, context.get()));
+    if (dump_file)
+      dump_line("nest at " + line_of(region.location()) + ", assuming " + text_of(nest.context));
+    parts->plan = (goal.only_expands ? plan_expansion : plan_speed)(nest, context, goal);
     if (dump_file)
       dump_line(to_text(parts->plan, nest));
-    parts->context.allow(0);
+    context.allow(0);
     return PlannedNest(std::move(parts));
   } catch (const Refusal &refusal) {
     return refusal;

@@ -6,6 +6,12 @@
 
 namespace ssaopt::poly {
 
+struct Goal {
+  bool only_expands;            ///< Full expansion in the original order, rather than speed.
+  bool force;                   ///< Whether or not it pays.
+  std::int64_t most_heap_bytes; ///< For full expansion.
+};
+
 class PlannedNest {
 public:
   /// What the nests of one function share.
@@ -17,7 +23,7 @@ public:
   };
 
   /// Changes nothing, except that it splits a header that several edges enter.
-  static Checked<PlannedNest> plan(class loop *root, Surroundings &surroundings, bool force);
+  static Checked<PlannedNest> plan(class loop *root, Surroundings &surroundings, const Goal &goal);
 
   PlannedNest(PlannedNest &&other) noexcept;
   PlannedNest &operator=(PlannedNest &&other) noexcept;

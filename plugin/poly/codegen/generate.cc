@@ -51,6 +51,11 @@ public:
   void operator()(const Tile &tile) { emit_tile(values_, tile); }
   void operator()(const Hoist &hoist) { values_.hoist(hoist.source); }
 
+  void operator()(const Allocate &allocate) {
+    tree heap = values_.allocate(allocate.bytes);
+    versioning_.require(builder_.op(NE_EXPR, boolean_type_node, heap, null_pointer_node));
+  }
+
   void operator()(const Loop &loop) {
     tree first = values_.number(loop.range.first);
     builder_.loop(first, values_.number(loop.range.last), loop.step,

@@ -1,5 +1,7 @@
 #include "poly/codegen/values.h"
 
+#include "poly/codegen/library.h"
+
 namespace ssaopt::poly {
 namespace {
 
@@ -222,6 +224,22 @@ tree Values::result(int scalar) {
 void Values::end_buffers() {
   for (tree decl : buffers_)
     builder_.store(decl, build_clobber(TREE_TYPE(decl), CLOBBER_EOL));
+  if (heap_)
+    keeping_errno(builder_, [&] { call_library(builder_, "free", void_type_node, {heap_}); });
+}
+
+tree Values::allocate(const Expr &bytes) {
+  tree size = builder_.convert(size_type_node, number(bytes));
+  keeping_errno(builder_, [&] {
+    heap_ = call_library(builder_, "calloc", ptr_type_node, {size, build_one_cst(size_type_node)});
+  });
+  return heap_;
+}
+
+tree Values::heap_reference(const Placement &placement, tree type) {
+  std::int64_t displacement = 0;
+  tree near = offset_pointer(heap_, placement.offset, displacement);
+  return groups_.mark(memory_at(near, displacement, type, TYPE_ALIGN(type), any_type_pointer()), 1);
 }
 
 /// The address of a local array, which is declared on first use.

@@ -12,6 +12,7 @@ public:
   Values(const Nest &nest, const Plan &plan, Builder &builder);
 
   const Nest &nest() const { return nest_; }
+  const Plan &plan() const { return plan_; }
   Builder &builder() const { return builder_; }
 
   /// Until the guard has passed, sums and products may overflow, and must wrap.
@@ -39,7 +40,12 @@ public:
 
   tree address_of(tree reference);
 
-  /// Ends the life of the windows and the panel.
+  /// Returns the heap block, which may be null. `errno` stays as it is.
+  tree allocate(const Expr &bytes);
+
+  tree heap_reference(const Placement &placement, tree type);
+
+  /// Ends the life of the windows, the panel and the heap block.
   void end_buffers();
 
   /// The value that a scalar without a window ends with.
@@ -68,6 +74,7 @@ private:
   std::unordered_map<tree, tree> hoisted_;
   std::vector<tree> buffers_;
   tree panel_ = NULL_TREE;
+  tree heap_ = NULL_TREE;
 };
 
 } // namespace ssaopt::poly

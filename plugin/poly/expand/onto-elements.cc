@@ -1,5 +1,6 @@
 #include "poly/expand/onto-elements.h"
 
+#include "poly/expand/scalars.h"
 #include "support/source-text.h"
 
 namespace ssaopt::poly {

@@ -18,8 +18,8 @@ public:
         evolution_(outline_, nest.atoms, invariants_),
         control_(outline_, nest.atoms, evolution_, context) {}
 
-  void build(const std::vector<tree> &outputs) {
-    Graph graph(nest_, control_, evolution_, outputs);
+  void build(const std::vector<tree> &outputs, Phis style) {
+    Graph graph(nest_, control_, evolution_, outputs, style);
     count_trips();
     assume_loops_run();
     for (const Obligation &obligation : evolution_.obligations())
@@ -208,10 +208,10 @@ private:
 
 } // namespace
 
-Nest build_model(const Outline &outline, const std::vector<tree> &outputs, AliasWalker &walker,
-                 isl::ctx context) {
+Nest build_model(const Outline &outline, const std::vector<tree> &outputs, Phis style,
+                 AliasWalker &walker, isl::ctx context) {
   Nest nest(outline, context);
-  ModelBuilder(nest, walker, context).build(outputs);
+  ModelBuilder(nest, walker, context).build(outputs, style);
   return nest;
 }
 

@@ -492,8 +492,7 @@ std::optional<Test> Evolution::test(edge e) {
 
 Evolution::Result Evolution::stay_form(LoopId loop) {
   const Outline::Loop &shape = outline_.loops[loop];
-  edge stay = EDGE_SUCC(shape.exit->src, EDGE_SUCC(shape.exit->src, 0) == shape.exit ? 1 : 0);
-  const auto compared = comparison(stay);
+  const auto compared = comparison(shape.stay());
   if (!compared || compared->second == Relation::Equal)
     return std::nullopt;
   Form form = compared->first;

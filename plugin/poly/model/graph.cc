@@ -8,12 +8,6 @@ namespace {
 
 using Kind = Node::Kind;
 
-// Each block has this many positions: its statements, then writes on its edges, then the ends of
-// the loops that it is last in, each followed by room for what happens on that loop's exit.
-constexpr int block_positions = 1 << 14;
-constexpr int edge_position = block_positions - 100;
-constexpr int exit_positions = 8;
-
 /// Where a struct holds several arrays, each is an array of its own.
 tree array_field(tree reference) {
   tree field = NULL_TREE;
@@ -34,27 +28,11 @@ bool must_be_guarded(gassign *assign) {
            gimple_assign_rhs_code(assign) == TRUNC_MOD_EXPR));
 }
 
-Node compute(tree_code code, tree type, std::vector<int> operands) {
-  return {Kind::Compute, type, std::move(operands), Node::none, code};
-}
-
-Node index_node(tree type, Polynomial value) {
-  Node node{Kind::Index, type};
-  node.polynomial = std::move(value);
-  return node;
-}
-
-Node scalar_access(Kind kind, tree type, int array, std::vector<int> operands = {}) {
-  Node node{kind, type, std::move(operands)};
-  node.array = array;
-  return node;
-}
-
 } // namespace
 
 Graph::Graph(Nest &nest, const Control &control, Evolution &evolution,
-             const std::vector<tree> &outputs)
-    : nest_(nest), outline_(nest.outline), control_(control), evolution_(evolution) {
+             const std::vector<tree> &outputs, Phis style)
+    : nest_(nest), outline_(nest.outline), control_(control), evolution_(evolution), style_(style) {
   for (const Outline::Loop &loop : outline_.loops)
     nest.spans.emplace_back(loop.first_rank * block_positions,
                             (loop.last_rank + 1) * block_positions -
@@ -68,11 +46,15 @@ Graph::Graph(Nest &nest, const Control &control, Evolution &evolution,
         positions_[stmt] = position += 2;
   }
   assign_scalars();
+  if (style == Phis::Shared)
+    share_scalars();
   add_effects();
   for (gphi *phi : scalar_phis_)
     add_phi_writes(phi);
   for (tree output : outputs)
     add_result(output);
+  if (style == Phis::Apart)
+    return;
   drop_self_copies();
   for (int effect : effects)
     narrow_to_changes(effect);
@@ -91,12 +73,8 @@ int Graph::add_at(gimple *stmt, Node node, bool guarded) {
   basic_block block = gimple_bb(stmt);
   node.source = stmt;
   node.guard = guarded ? reached({block, false}) : Node::none;
+  node.depends_on_data = guarded && control_.of({block, false}).depends_on_data;
   return add({std::move(node), position_of(stmt), outline_.loop_of(block), control_.domain(block)});
-}
-
-int Graph::add_scalar(std::string name, tree type, LoopId home) {
-  nest_.arrays.push_back({name.empty() ? "temporary" : std::move(name), true, true, home, type});
-  return static_cast<int>(nest_.arrays.size()) - 1;
 }
 
 int Graph::memory_array(tree reference, const Polynomial &address, bool is_typed) {
@@ -162,7 +140,7 @@ void Graph::add_block_write(gcall *call) {
     node.polynomial = *address;
     node.length = length;
     node.array = memory_array(node.value, *address, false);
-    arguments.push_back(add({index_node(TREE_TYPE(pointer), *address)}));
+    arguments.push_back(add({Node::index(TREE_TYPE(pointer), *address)}));
     return node;
   };
   Node write = range(Kind::Write, 0);
@@ -171,10 +149,11 @@ void Graph::add_block_write(gcall *call) {
     arguments.push_back(value_of(gimple_call_arg(call, 1), block));
   else
     read = add_at(call, range(Kind::Read, 1), true);
-  arguments.push_back(add({index_node(size_type_node, *length)}));
+  arguments.push_back(add({Node::index(size_type_node, *length)}));
   if (read)
     arguments.push_back(*read);
-  write.operands = {add_at(call, compute(CALL_EXPR, void_type_node, std::move(arguments)), true)};
+  write.operands = {
+      add_at(call, Node::compute(CALL_EXPR, void_type_node, std::move(arguments)), true)};
   nest_.arrays[write.array].written = true;
   add_at(call, std::move(write), true);
 }
@@ -194,7 +173,7 @@ int Graph::logical(tree_code code, std::vector<int> operands) {
   int position = 0;
   for (int operand : operands)
     position = std::max(position, operations[operand].position);
-  return add({compute(code, boolean_type_node, std::move(operands)), position});
+  return add({Node::compute(code, boolean_type_node, std::move(operands)), position});
 }
 
 int Graph::condition(edge e) {
@@ -205,7 +184,7 @@ int Graph::condition(edge e) {
   if (const std::optional<Test> &test = control_.test(e)) {
     constexpr std::array codes{GE_EXPR, EQ_EXPR, NE_EXPR};
     index = logical(codes.at(static_cast<size_t>(test->relation)),
-                    {add({index_node(long_long_integer_type_node, test->value)}),
+                    {add({Node::index(long_long_integer_type_node, test->value)}),
                      fixed(build_zero_cst(long_long_integer_type_node))});
     operations[index].true_on = control_.where(*test, control_.domain(e->src));
   } else if (e->flags & EDGE_FALSE_VALUE) {
@@ -213,9 +192,9 @@ int Graph::condition(edge e) {
         logical(BIT_NOT_EXPR, {condition(EDGE_SUCC(e->src, EDGE_SUCC(e->src, 0) == e ? 1 : 0))});
   } else {
     index = add_at(branch,
-                   compute(gimple_cond_code(branch), boolean_type_node,
-                           {value_of(gimple_cond_lhs(branch), e->src),
-                            value_of(gimple_cond_rhs(branch), e->src)}),
+                   Node::compute(gimple_cond_code(branch), boolean_type_node,
+                                 {value_of(gimple_cond_lhs(branch), e->src),
+                                  value_of(gimple_cond_rhs(branch), e->src)}),
                    gimple_could_trap_p(branch));
   }
   return conditions_[e] = index;
@@ -263,49 +242,13 @@ int Graph::value_of(tree value, basic_block use) {
     return define(value);
   if (const std::optional<Polynomial> last = evolution_.value(value, use);
       last && nest_.atoms.is_computable(*last))
-    return add({index_node(TREE_TYPE(value), *last)});
+    return add({Node::index(TREE_TYPE(value), *last)});
   const LoopId left = outline_.at_dimension(loop, outline_.dimensions(shared));
   const auto known = after_loop_.find({value, left});
-  return known != after_loop_.end() ? known->second
-                                    : after_loop_[{value, left}] = after_loop(value, left);
-}
-
-int Graph::after_loop(tree name, LoopId left) {
-  const Outline::Loop &loop = outline_.loops[left];
-  basic_block header = loop.source->header;
-  const int position = nest_.spans[left].second + 1;
-  const isl::set &domain = control_.of({header, true}).domain;
-  // A header PHI's scalar holds the PHI if the loop ends at the top, and its next value if it
-  // ends at the bottom.
-  for (gphi *phi : phis(header)) {
-    tree held = loop.exit->src == loop.back->src ? PHI_ARG_DEF_FROM_EDGE(phi, loop.back)
-                : loop.exit->src == header       ? gimple_phi_result(phi)
-                                                 : NULL_TREE;
-    if (held == name && scalar_of_.count(phi))
-      return add({scalar_access(Kind::Read, TREE_TYPE(name), scalar_of_.at(phi)), position,
-                  loop.parent, domain});
-  }
-  const int index =
-      add_at(SSA_NAME_DEF_STMT(name), compute(SSA_NAME, TREE_TYPE(name), {define(name)}), false);
-  return through_scalar(index, loop.parent, position, domain);
-}
-
-int Graph::through_scalar(int index, LoopId home, int position, const isl::set &domain) {
-  const Operation value = operations[index];
-  tree result = value.node.source ? gimple_get_lhs(value.node.source) : NULL_TREE;
-  // Vectors of truth values have no layout in memory.
-  const bool is_truth = TREE_CODE(value.node.type) == BOOLEAN_TYPE;
-  tree type = is_truth ? unsigned_char_type_node : value.node.type;
-  const int scalar = add_scalar(result ? source_name(result) : "", type, home);
-  if (is_truth)
-    index = add({compute(NOP_EXPR, type, {index}), value.position, value.loop, value.domain});
-  add({scalar_access(Kind::Write, type, scalar, {index}), value.position + 1, value.loop,
-       value.domain});
-  const int read = add({scalar_access(Kind::Read, type, scalar), position, home, domain});
-  if (!is_truth)
-    return read;
-  return add({compute(NE_EXPR, value.node.type, {read, fixed(build_zero_cst(type))}), position,
-              home, domain});
+  return known != after_loop_.end()
+             ? known->second
+             : after_loop_[{value, left}] =
+                   style_ == Phis::Apart ? close_loop(value, left) : after_loop(value, left);
 }
 
 int Graph::define(tree name) {
@@ -335,15 +278,15 @@ int Graph::define_assignment(gassign *assign) {
     refuse(Reason::InvalidStatement,
            "the address or vector that " + line_of(assign) + " builds is used as a value");
   } else if (COMPARISON_CLASS_P(first)) {
-    operands = {add_at(
-        assign,
-        compute(TREE_CODE(first), TREE_TYPE(first),
-                {value_of(TREE_OPERAND(first, 0), block), value_of(TREE_OPERAND(first, 1), block)}),
-        gimple_could_trap_p(assign))};
+    operands = {add_at(assign,
+                       Node::compute(TREE_CODE(first), TREE_TYPE(first),
+                                     {value_of(TREE_OPERAND(first, 0), block),
+                                      value_of(TREE_OPERAND(first, 1), block)}),
+                       gimple_could_trap_p(assign))};
   }
   for (unsigned i = operands.size() + 1; i < gimple_num_ops(assign); ++i)
     operands.push_back(value_of(gimple_op(assign, i), block));
-  return add_at(assign, compute(code, type, std::move(operands)),
+  return add_at(assign, Node::compute(code, type, std::move(operands)),
                 code != COND_EXPR && must_be_guarded(assign));
 }
 
@@ -354,183 +297,8 @@ int Graph::define_call(gcall *call) {
       refuse(Reason::InvalidStatement, describe_call(call) + " passes a struct");
     arguments.push_back(value_of(gimple_call_arg(call, i), gimple_bb(call)));
   }
-  return add_at(call, compute(CALL_EXPR, gimple_call_return_type(call), std::move(arguments)),
+  return add_at(call, Node::compute(CALL_EXPR, gimple_call_return_type(call), std::move(arguments)),
                 true);
-}
-
-int Graph::define_phi(gphi *phi) {
-  basic_block block = gimple_bb(phi);
-  tree result = gimple_phi_result(phi);
-  if (const auto scalar = scalar_of_.find(phi); scalar != scalar_of_.end())
-    return add_at(phi, scalar_access(Kind::Read, TREE_TYPE(result), scalar->second), false);
-  if (block->loop_father->header == block)
-    return add({index_node(TREE_TYPE(result), *evolution_.value(result, block))});
-  int chosen = value_of(gimple_phi_arg_def(phi, 0), block);
-  for (unsigned i = 1; i < gimple_phi_num_args(phi); ++i)
-    chosen = add_at(phi,
-                    compute(COND_EXPR, TREE_TYPE(result),
-                            {taken(gimple_phi_arg_edge(phi, i)),
-                             value_of(gimple_phi_arg_def(phi, i), block), chosen}),
-                    false);
-  return chosen;
-}
-
-/// Whether no loop lies between a join and the branch that leads to it.
-bool Graph::is_selection(gphi *phi) const {
-  basic_block block = gimple_bb(phi);
-  if (gimple_phi_num_args(phi) == 1)
-    return true;
-  const int branch = outline_.rank(get_immediate_dominator(CDI_DOMINATORS, block));
-  return std::none_of(outline_.loops.begin(), outline_.loops.end(), [&](const Outline::Loop &loop) {
-    return loop.last_rank >= branch && loop.last_rank < outline_.rank(block);
-  });
-}
-
-void Graph::assign_scalars() {
-  for (basic_block block : outline_.blocks)
-    for (gphi *phi : phis(block)) {
-      tree result = gimple_phi_result(phi);
-      if (virtual_operand_p(result))
-        continue;
-      const bool is_header = block->loop_father->header == block;
-      const std::optional<Polynomial> induction =
-          is_header ? evolution_.value(result, block) : std::nullopt;
-      if (is_header ? induction && nest_.atoms.is_computable(*induction) : is_selection(phi))
-        continue;
-      const LoopId loop = outline_.loop_of(block);
-      scalar_phis_.push_back(phi);
-      scalar_of_[phi] = add_scalar(source_name(result), TREE_TYPE(result),
-                                   is_header ? outline_.loops[loop].parent : loop);
-    }
-
-  // Sharing is always right, as each PHI is read just after its edge wrote it. It pays where a
-  // value is only handed on.
-  const auto is_handed_on = [&](gphi *from, gphi *to) {
-    class loop *own = gimple_bb(from)->loop_father;
-    const bool leaves = !flow_bb_inside_loop_p(own, gimple_bb(to));
-    const std::vector<use_operand_p> uses = real_uses(gimple_phi_result(from));
-    return std::all_of(uses.begin(), uses.end(), [&](use_operand_p use) {
-      return USE_STMT(use) == to ||
-             (leaves && flow_bb_inside_loop_p(own, gimple_bb(USE_STMT(use))));
-    });
-  };
-  for (gphi *phi : scalar_phis_)
-    for (unsigned i = 0; i < gimple_phi_num_args(phi); ++i) {
-      tree argument = gimple_phi_arg_def(phi, i);
-      auto *from =
-          TREE_CODE(argument) == SSA_NAME ? dyn_cast<gphi *>(SSA_NAME_DEF_STMT(argument)) : nullptr;
-      if (!scalar_of_.count(from) || !is_handed_on(from, phi))
-        continue;
-      const int kept = scalar_of_[phi];
-      const int merged = scalar_of_[from];
-      std::set<basic_block> blocks;
-      const auto clashes = [&](gphi *other) {
-        return (scalar_of_[other] == kept || scalar_of_[other] == merged) &&
-               !blocks.insert(gimple_bb(other)).second;
-      };
-      if (std::any_of(scalar_phis_.begin(), scalar_phis_.end(), clashes))
-        continue;
-      nest_.arrays[kept].home =
-          outline_.common_loop(nest_.arrays[kept].home, nest_.arrays[merged].home);
-      for (gphi *other : scalar_phis_)
-        if (scalar_of_[other] == merged)
-          scalar_of_[other] = kept;
-    }
-}
-
-int Graph::position_on(edge e) const {
-  const std::optional<Place> source = control_.source_of(e);
-  if (!source)
-    return -exit_positions;
-  return source->is_loop ? nest_.spans[outline_.loop_of(source->block)].second + 4
-                         : outline_.rank(e->src) * block_positions + edge_position;
-}
-
-void Graph::add_phi_writes(gphi *phi) {
-  basic_block block = gimple_bb(phi);
-  const Outline::Loop &own = outline_.loops[outline_.loop_of(block)];
-  for (edge e : block->preds) {
-    const std::optional<Place> source = control_.source_of(e);
-    const LoopId inner = outline_.loop_of(e->src);
-    const LoopId loop = source && source->is_loop ? outline_.loops[inner].parent : inner;
-    basic_block use = loop == outside ? nullptr : outline_.loops[loop].source->header;
-    Node write = scalar_access(Kind::Write, TREE_TYPE(gimple_phi_result(phi)), scalar_of_.at(phi),
-                               {value_of(PHI_ARG_DEF_FROM_EDGE(phi, e), use)});
-    // A loop that ends at the bottom may as well write in its last iteration too.
-    const bool every_time = e == own.back && e->src == own.exit->src;
-    write.guard = every_time ? reached(*source) : taken(e);
-    add({std::move(write), position_on(e), loop,
-         every_time ? control_.domain(e->src) : control_.of_edge(e).domain});
-  }
-}
-
-std::optional<int> Graph::first_overwrite(int read, int user) const {
-  const Operation &from = operations[read];
-  const Operation &to = operations[user];
-  int end = to.position;
-  const bool repeats = to.loop != from.loop;
-  if (repeats)
-    end = nest_.spans[outline_.at_dimension(to.loop, outline_.dimensions(from.loop))].second;
-  std::optional<int> first;
-  for (int effect : effects) {
-    const Operation &write = operations[effect];
-    const bool between = write.position > from.position &&
-                         (repeats ? write.position <= end
-                                  : std::pair(write.position, effect) < std::pair(end, user));
-    if (between && write.node.array == from.node.array &&
-        (!first || write.position < operations[*first].position))
-      first = effect;
-  }
-  return first;
-}
-
-/// A write of what the scalar already holds can go, unless another write comes between.
-void Graph::drop_self_copies() {
-  const auto is_real = [&](int effect) {
-    const Node &write = operations[effect].node;
-    if (write.kind != Kind::Write || !nest_.arrays[write.array].is_scalar)
-      return true;
-    const Node &value = operations[write.operands[0]].node;
-    return value.kind != Kind::Read || value.array != write.array;
-  };
-  const auto first_copy = std::stable_partition(effects.begin(), effects.end(), is_real);
-  std::vector<int> copies(first_copy, effects.end());
-  effects.erase(first_copy, effects.end());
-  for (auto copy = copies.begin(); copy != copies.end();)
-    if (first_overwrite(operations[*copy].node.operands[0], *copy)) {
-      effects.push_back(*copy);
-      copies.erase(copy);
-      copy = copies.begin();
-    } else {
-      ++copy;
-    }
-}
-
-/// `s = k < i ? s + x : s` is `s += x` on a smaller domain.
-void Graph::narrow_to_changes(int effect) {
-  Operation &write = operations[effect];
-  if (write.node.kind != Kind::Write || !nest_.arrays[write.node.array].is_scalar)
-    return;
-  const Node choice = operations[write.node.operands[0]].node;
-  if (choice.code != COND_EXPR || !operations[choice.operands[0]].true_on ||
-      operations[choice.operands[0]].true_on->tuple_dim() != write.domain->tuple_dim())
-    return;
-  const isl::set holds = *operations[choice.operands[0]].true_on;
-  for (int side : {1, 2}) {
-    const int kept = choice.operands[side];
-    if (operations[kept].node.kind != Kind::Read ||
-        operations[kept].node.array != write.node.array || first_overwrite(kept, effect))
-      continue;
-    write.domain =
-        (side == 1 ? write.domain->subtract(holds) : write.domain->intersect(holds)).coalesce();
-    const int changes = logical(side == 1 ? BIT_NOT_EXPR : SSA_NAME, {choice.operands[0]});
-    operations[changes].true_on = write.domain;
-    write.node.guard = write.node.guard == Node::none
-                           ? changes
-                           : logical(BIT_AND_EXPR, {write.node.guard, changes});
-    write.node.operands[0] = choice.operands[3 - side];
-    return;
-  }
 }
 
 void Graph::add_effects() {
@@ -554,19 +322,11 @@ void Graph::add_effects() {
   for (int effect : std::vector<int>(effects))
     if (const Operation call = operations[effect]; call.node.sets_errno()) {
       const int after =
-          add({compute(COMPOUND_EXPR, integer_type_node, {effect, fixed(integer_zero_node)}),
+          add({Node::compute(COMPOUND_EXPR, integer_type_node, {effect, fixed(integer_zero_node)}),
                call.position, call.loop, call.domain});
-      add({scalar_access(Kind::Write, integer_type_node, order, {after}), call.position + 1,
+      add({Node::of_scalar(Kind::Write, integer_type_node, order, {after}), call.position + 1,
            call.loop, call.domain});
     }
-}
-
-void Graph::add_result(tree output) {
-  const int value = value_of(output, nullptr);
-  const int scalar = add_scalar(source_name(output), TREE_TYPE(output), outside);
-  add({scalar_access(Kind::Write, TREE_TYPE(output), scalar, {value}), nest_.spans[0].second + 4,
-       outside, universe(nest_.context.ctx(), 0)});
-  nest_.results.emplace_back(output, scalar);
 }
 
 } // namespace ssaopt::poly

@@ -1,7 +1,7 @@
 // A nest's operations as one graph, with branches turned into guards and selections.
 //
-// A PHI that is no induction and no plain selection becomes a scalar: a read where the PHI stands
-// and a write on each incoming edge. PHIs that hand one value on to each other share a scalar.
+// A PHI that is no induction becomes a scalar: a read where the PHI stands and a write on each
+// incoming edge. `Phis` says how far that is then simplified.
 #pragma once
 
 #include "poly/model/control.h"
@@ -20,7 +20,8 @@ struct Operation {
 class Graph {
 public:
   /// Adds the arrays, scalars, spans and results to `nest`.
-  Graph(Nest &nest, const Control &control, Evolution &evolution, const std::vector<tree> &outputs);
+  Graph(Nest &nest, const Control &control, Evolution &evolution, const std::vector<tree> &outputs,
+        Phis style);
 
   std::deque<Operation> operations;
 
@@ -29,12 +30,19 @@ public:
 
   /// Makes operation `index` write its value to a new scalar, and returns a read of that at
   /// `position`, in the loop `home`.
-  int through_scalar(int index, LoopId home, int position, const isl::set &domain);
+  int through_scalar(int index, LoopId home, int position, const isl::set &domain,
+                     int guard = Node::none);
 
   /// The earliest effect that overwrites what `read` reads before `user` has run, if any does.
   std::optional<int> first_overwrite(int read, int user) const;
 
 private:
+  // Each block has this many positions: its statements, then writes on its edges, then the ends of
+  // the loops that it is last in, each followed by room for what happens on that loop's exit.
+  static constexpr int block_positions = 1 << 14;
+  static constexpr int edge_position = block_positions - 100;
+  static constexpr int exit_positions = 8;
+
   int add(Operation operation);
   int add_at(gimple *stmt, Node node, bool guarded);
   int add_scalar(std::string name, tree type, LoopId home);
@@ -50,6 +58,7 @@ private:
 
   int value_of(tree value, basic_block use);
   int after_loop(tree name, LoopId left);
+  int close_loop(tree name, LoopId left);
   int define(tree name);
   int define_assignment(gassign *assign);
   int define_call(gcall *call);
@@ -57,6 +66,7 @@ private:
 
   bool is_selection(gphi *phi) const;
   void assign_scalars();
+  void share_scalars();
   void add_phi_writes(gphi *phi);
   void drop_self_copies();
   void narrow_to_changes(int effect);
@@ -70,6 +80,7 @@ private:
   const Outline &outline_;
   const Control &control_;
   Evolution &evolution_;
+  Phis style_;
   std::unordered_map<gimple *, int> positions_;
   std::unordered_map<tree, int> defined_;
   std::map<std::pair<tree, LoopId>, int> after_loop_;

@@ -178,8 +178,7 @@ private:
     const isl::map covered = tuple_of(domain, {first})
                                  .apply_range(onward)
                                  .intersect(tuple_of(domain, {last}).apply_range(onward.reverse()));
-    return isl::manage(
-        isl_map_flat_range_product(tuple_of(domain, values).release(), covered.copy()));
+    return concatenated(tuple_of(domain, values), covered);
   }
 
   static isl::set range_of(const std::vector<isl::map> &maps, size_t dimension) {
@@ -256,7 +255,7 @@ void lay_out(Nest &nest, int index, const std::vector<Node *> &accesses) {
   if (nest.atoms[*nest.atoms.base_of(accesses[0]->polynomial)].kind == Atom::Kind::Row) {
     const std::vector<isl::map> rows = lay_out_rows(nest, index, accesses);
     for (size_t i = 0; i < cells.size(); ++i)
-      cells[i] = isl::manage(isl_map_flat_range_product(rows[i].copy(), cells[i].release()));
+      cells[i] = concatenated(rows[i], cells[i]);
   }
   for (size_t i = 0; i < cells.size(); ++i)
     accesses[i]->cells = cells[i].set_range_tuple(array_id(nest, index));
@@ -274,7 +273,7 @@ void lay_out_arrays(Nest &nest) {
   for (Statement &statement : nest.statements)
     for (Node &node : statement.nodes)
       if (node.is_access() && nest.arrays[node.array].is_scalar)
-        node.cells = scalar_cells(nest, node.array, node.cells->domain());
+        node.cells = node.cells->set_range_tuple(array_id(nest, node.array));
       else if (node.is_access())
         accesses[node.array].push_back(&node);
   for (const auto &[array, nodes] : accesses)

@@ -19,7 +19,8 @@ struct Offset {
 std::optional<Layout> find_layout(Atoms &atoms, const std::vector<Offset> &offsets,
                                   std::vector<isl::map> &subscripts);
 
-/// Completes the arrays' layouts and the accesses' cells. Adds an array for each row table.
+/// Completes the arrays' layouts and the accesses' cells. A scalar has one cell. Adds an array for
+/// each row table.
 void lay_out_arrays(Nest &nest);
 
 } // namespace ssaopt::poly

@@ -33,15 +33,37 @@ void drop_unused_nodes(Statement &statement) {
 
 /// What one statement reads or writes of each array.
 std::map<int, isl::map> accessed(const Statement &statement, Node::Kind kind) {
-  std::map<int, isl::map> cells;
+  std::map<int, isl::map> all;
+  const auto add = [&](int array, const isl::map &cells) {
+    if (const auto [entry, is_new] = all.emplace(array, cells); !is_new)
+      entry->second = entry->second.unite(cells).coalesce();
+  };
   for (const Node &node : statement.nodes)
-    if (node.kind == kind && node.cells)
-      if (const auto [entry, is_new] = cells.emplace(node.array, *node.cells); !is_new)
-        entry->second = entry->second.unite(*node.cells).coalesce();
-  return cells;
+    if (node.kind == kind && node.cells) {
+      add(node.array, *node.cells);
+      for (const Source &source : node.sources)
+        add(source.array, source.cells);
+    }
+  return all;
 }
 
 } // namespace
+
+Node Node::compute(tree_code code, tree type, std::vector<int> operands) {
+  return {Kind::Compute, type, std::move(operands), none, code};
+}
+
+Node Node::index(tree type, Polynomial value) {
+  Node node{Kind::Index, type};
+  node.polynomial = std::move(value);
+  return node;
+}
+
+Node Node::of_scalar(Kind kind, tree type, int array, std::vector<int> operands) {
+  Node node{kind, type, std::move(operands)};
+  node.array = array;
+  return node;
+}
 
 isl::id statement_id(isl::ctx context, size_t index) {
   return isl::id(context, "S" + std::to_string(index));
@@ -72,11 +94,21 @@ void tidy(Nest &nest) {
   nest.statements = std::move(kept);
 }
 
-isl::map scalar_cells(const Nest &nest, int array, const isl::set &domain) {
-  std::vector<isl::pw_aff> subscripts;
-  for (unsigned i = 0; i < nest.outline.dimensions(nest.arrays[array].home); ++i)
-    subscripts.push_back(dimension_on(domain, i));
-  return tuple_of(domain, subscripts).set_range_tuple(array_id(nest, array));
+isl::map original_time(const Nest &nest, size_t index, unsigned deepest) {
+  const Statement &statement = nest.statements[index];
+  const isl::set &domain = statement.domain;
+  std::vector<isl::pw_aff> time;
+  for (unsigned depth = 0; depth <= deepest; ++depth) {
+    const bool is_loop = depth < domain.tuple_dim();
+    size_t first = index;
+    while (is_loop && first > 0 &&
+           nest.outline.encloses(nest.outline.at_dimension(statement.loop, depth),
+                                 nest.statements[first - 1].loop))
+      --first;
+    time.push_back(constant_on(domain, static_cast<std::int64_t>(first)));
+    time.push_back(is_loop ? dimension_on(domain, depth) : constant_on(domain, 0));
+  }
+  return tuple_of(domain, time);
 }
 
 isl::map in_original_order(const Nest &nest, const Statement &from, const Statement &to,
@@ -120,16 +152,20 @@ std::vector<Dependence> find_dependences(const Nest &nest) {
 }
 
 void dump_model(const Nest &nest) {
-  if (!dump_file)
-    return;
   for (const Statement &statement : nest.statements) {
     dump_line("statement " + text_of(statement.domain.gist_params(nest.context)));
-    for (const Node &node : statement.nodes)
+    for (const Node &node : statement.nodes) {
+      const auto dump_access = [&](const isl::map &cells) {
+        if (!cells.is_empty())
+          dump_line(std::string(node.guard == Node::none ? "  " : "  may ") +
+                    (node.kind == Node::Kind::Read ? "read " : "write ") +
+                    text_of(cells.gist_domain(statement.domain)));
+      };
       if (node.is_access())
-        dump_line(std::string(node.guard == Node::none ? "  " : "  may ") +
-                  (node.kind == Node::Kind::Read ? "read " : "write ") +
-                  (node.cells ? text_of(node.cells->gist_domain(statement.domain))
-                              : nest.atoms.text(node.polynomial)));
+        dump_access(*node.cells);
+      for (const Source &source : node.sources)
+        dump_access(source.cells);
+    }
   }
 }
 

@@ -10,6 +10,17 @@
 
 namespace ssaopt::poly {
 
+enum class Phis : std::uint8_t {
+  Shared, ///< Those that hand a value on share a scalar, and a branch's is a selection.
+  Apart,  ///< Each has a scalar, and so has each value that leaves a loop.
+};
+
+/// The instances of a read that see one write, and the cells of `array` that hold what it wrote.
+struct Source {
+  int array;
+  isl::map cells;
+};
+
 /// One operation of a statement. Its operands are earlier nodes of the same statement.
 struct Node {
   enum class Kind : std::uint8_t {
@@ -33,6 +44,17 @@ struct Node {
   /// For a Read or Write of this many bytes, which a call to `memset` or `memcpy` performs.
   std::optional<Polynomial> length{};
   std::optional<isl::map> cells{}; ///< From instances to the cells that they may access.
+  bool depends_on_data = false;    ///< Whether only some of those instances do.
+
+  /// For a write to a header's PHI: the iteration of that loop which will read it.
+  std::optional<Polynomial> reader{};
+
+  /// For a read of an expanded array. `cells` is then what no write reaches.
+  std::vector<Source> sources{};
+
+  static Node compute(tree_code code, tree type, std::vector<int> operands);
+  static Node index(tree type, Polynomial value);
+  static Node of_scalar(Kind kind, tree type, int array, std::vector<int> operands = {});
 
   bool is_access() const { return kind == Kind::Read || kind == Kind::Write; }
   bool is_call() const { return kind == Kind::Compute && code == CALL_EXPR; }
@@ -76,7 +98,7 @@ struct Array {
   std::string name;
   bool written = false;
 
-  /// A scalar is expanded: each iteration of `home` and the loops around it has its own cell.
+  /// Once a scalar is expanded, each iteration of `home` and the loops around it has its own cell.
   bool is_scalar = false;
   LoopId home = outside;
   tree type = NULL_TREE;
@@ -133,8 +155,9 @@ isl::id array_id(const Nest &nest, int array);
 /// the rest the tuple names of their places.
 void tidy(Nest &nest);
 
-/// The cells of a scalar that the instances of `domain` use.
-isl::map scalar_cells(const Nest &nest, int array, const isl::set &domain);
+/// From a statement's instances to times that order the statements of at most `deepest` loops as
+/// the source does.
+isl::map original_time(const Nest &nest, size_t statement, unsigned deepest);
 
 /// The pairs from `pairs`, which relates the two statements, whose source originally runs first.
 isl::map in_original_order(const Nest &nest, const Statement &from, const Statement &to,

@@ -38,6 +38,9 @@ struct Outline {
     int first_rank;
     int last_rank;
     std::string name; ///< Of the variable that the exit tests.
+
+    /// The other edge out of the test.
+    edge stay() const { return EDGE_SUCC(exit->src, EDGE_SUCC(exit->src, 0) == exit ? 1 : 0); }
   };
 
   /// `flow_rank` orders the function's blocks with each loop's together.

@@ -323,6 +323,9 @@ private:
       edges.emplace_back(dependence.from, dependence.to);
     const std::vector<std::vector<size_t>> parts = components(statements, edges);
 
+    unsigned deepest = 0;
+    for (const auto &entry : band_.group().domains)
+      deepest = std::max(deepest, entry.second.tuple_dim());
     isl::union_map schedule = isl::union_map::empty(inside_.ctx());
     std::set<size_t> vectorizable;
     for (size_t part = 0; part < parts.size(); ++part)
@@ -335,8 +338,7 @@ private:
                     constant_on(inside_, static_cast<std::int64_t>(part)));
         isl::map when = band_.points(statement).apply_range(tuple_of(inside_, time));
         if (parts.size() < statements.size())
-          when = isl::manage(
-              isl_map_flat_range_product(when.release(), original_time(statement).release()));
+          when = concatenated(when, original_time(nest_, statement, deepest));
         schedule = schedule.unite(when);
         if (parts[part].size() == 1 && is_vector_loop(statement))
           vectorizable.insert(statement);
@@ -354,25 +356,6 @@ private:
     // Beside kernels, plain loops see only slivers.
     return arrangement_.kernels.empty() && !band_.carries(statement, axis) &&
            cost.is_contiguous(band_.direction(statement, axis));
-  }
-
-  /// Orders instances at one point of the band as the source does.
-  isl::map original_time(size_t index) const {
-    const Statement &statement = nest_.statements[index];
-    const unsigned own = statement.domain.tuple_dim();
-    unsigned deepest = 0;
-    for (const auto &entry : band_.group().domains)
-      deepest = std::max(deepest, entry.second.tuple_dim());
-    std::vector<isl::pw_aff> time;
-    for (unsigned depth = 0; depth <= deepest; ++depth) {
-      const int position =
-          depth < own ? nest_.spans[nest_.outline.at_dimension(statement.loop, depth)].first
-                      : statement.position;
-      time.push_back(constant_on(statement.domain, position));
-      time.push_back(depth < own ? dimension_on(statement.domain, depth)
-                                 : constant_on(statement.domain, 0));
-    }
-    return tuple_of(statement.domain, time);
   }
 
   void describe(Outcome &outcome) const;

@@ -229,6 +229,11 @@ Interval FromIsl::exact_bounds(const isl::set &values) const {
   return {end(isl_set_dim_min(present.copy(), 0), 0), end(isl_set_dim_max(present.copy(), 0), -1)};
 }
 
+Expr FromIsl::coordinate(const isl::set &point, unsigned dimension) const {
+  const isl::pw_aff value = point.as_pw_multi_aff().at(static_cast<int>(dimension));
+  return Tree(*this).convert(isl::ast_build::from_context(point.params()).expr_from(value));
+}
+
 Expr FromIsl::condition(const isl::set &set, const isl::set &known) const {
   const isl::set news = set.gist(known).coalesce();
   const isl::set all = isl::set::universe(news.space());

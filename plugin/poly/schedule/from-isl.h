@@ -24,6 +24,9 @@ public:
   /// load from.
   Interval exact_bounds(const isl::set &values) const;
 
+  /// One dimension of the only member that `point` has wherever it is not empty.
+  Expr coordinate(const isl::set &point, unsigned dimension) const;
+
   /// An interval that holds a one-dimensional set, or its part in `outer`.
   Interval bounds(const isl::set &values,
                   const std::optional<Interval> &outer = std::nullopt) const;

@@ -25,6 +25,9 @@ public:
   void operator()(const Require &require) {
     line("if (!" + of(require.condition, true) + ") goto original;");
   }
+  void operator()(const Allocate &allocate) {
+    line("if (!(heap = calloc(" + of(allocate.bytes) + ", 1))) goto original;");
+  }
   void operator()(const Loop &loop) {
     block(header(loop.counter, loop.range, loop.step) + (loop.vectorize ? " /* simd */" : ""),
           loop.body);

@@ -96,11 +96,16 @@ struct Hoist {
   gimple *source;
 };
 
+/// Last in a guard: the original loops run unless this many bytes of heap can be had.
+struct Allocate {
+  Expr bytes;
+};
+
 struct Step {
   template <class Action>
   Step(Action what) : action(std::move(what)) {}
 
-  std::variant<Assign, Loop, If, Run, Tile, Require, Hoist> action;
+  std::variant<Assign, Loop, If, Run, Tile, Require, Hoist, Allocate> action;
 };
 
 inline void append(Code &code, const Code &more) {
@@ -131,12 +136,23 @@ private:
   std::vector<std::string> names_;
 };
 
+/// Where on the heap an access goes if `condition` holds. Both are in terms of `Plan::instance`.
+struct Placement {
+  Expr condition;
+  Expr offset;
+};
+
 struct Plan {
   Variables variables;
   Code guard;
   Code body;
   std::map<int, Window> windows; ///< By scalar.
   std::int64_t panel_bytes = 0;
+
+  /// The first that holds counts. If none does, the access goes where the source's does.
+  std::map<const Node *, std::vector<Placement>> placements;
+  std::vector<Variable> instance; ///< The counters of the statement that is running.
+
   std::vector<std::string> notes; ///< What was done, for the remark.
 };
 

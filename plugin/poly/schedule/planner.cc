@@ -335,9 +335,6 @@ Plan plan_nest(Nest &nest, bool force) {
   Group all{{}, was_split ? find_dependences(nest) : dependences};
   for (size_t index = 0; index < nest.statements.size(); ++index)
     all.domains.emplace(index, nest.statements[index].domain);
-  if (dumping_details())
-    for (const Dependence &dependence : all.dependences)
-      dump_line("dependence " + text_of(dependence.pairs.gist_params(nest.context)));
   Outcome outcome = Planner(planning).plan(all);
   dump_line("estimated gain: " + std::to_string(before / outcome.cycles));
   if (!force && outcome.cycles * least_gain > before)
