@@ -103,6 +103,8 @@ std::vector<Argument> argument_table() {
                  "write FILE.NNNt.ssaopt-PASS; flags as for -fdump-tree", add_dumps},
                 {"force", nullptr, "cost models and run-time size tests say yes",
                  [](Request &request, const std::string &) { request.settings.force = true; }},
+                {"threads", nullptr, "nest may use threads; link with -fopenmp",
+                 [](Request &request, const std::string &) { request.settings.threads = true; }},
                 {"expand-limit", "SIZE",
                  "the most heap that expand takes for a nest (default 256M)", set_expand_limit},
                 {"only", "GLOB", "work only on the functions whose names match",

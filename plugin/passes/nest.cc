@@ -32,8 +32,11 @@ Checked<> check_options() {
 /// original loops run.
 void apply_all(const std::vector<poly::PlannedNest> &plans, const char *suffix) {
   std::vector<Region> fast_paths;
-  for (auto plan = plans.rbegin(); plan != plans.rend(); ++plan)
-    fast_paths.push_back(plan->apply());
+  for (auto plan = plans.rbegin(); plan != plans.rend(); ++plan) {
+    const poly::FastPath path = plan->apply();
+    fast_paths.push_back(path.region);
+    std::for_each(path.functions.begin(), path.functions.end(), Settings::exempt);
+  }
   Extractor extractor;
   for (auto path = fast_paths.rbegin(); path != fast_paths.rend(); ++path)
     if (Checked<Extracted> extracted = extractor.extract(*path, suffix))
@@ -41,7 +44,9 @@ void apply_all(const std::vector<poly::PlannedNest> &plans, const char *suffix) 
 }
 
 unsigned transform_nests(Settings &settings, bool only_expands) {
-  const poly::Goal goal{only_expands, settings.force || only_expands, settings.expand_limit};
+  // Each thread has a rounding mode of its own.
+  const poly::Goal goal{only_expands, settings.force || only_expands,
+                        settings.threads && !flag_rounding_math, settings.expand_limit};
   if (!has_candidate(goal))
     return 0;
   loop_optimizer_init(AVOID_CFG_MODIFICATIONS);

@@ -11,6 +11,7 @@ enum class ExtractMode : std::uint8_t { Loops, Cold, All };
 class Settings {
 public:
   bool force = false;
+  bool threads = false;
   ExtractMode extract = ExtractMode::Loops;
   std::int64_t expand_limit = std::int64_t{256} << 20; ///< Bytes of heap for one nest.
   std::optional<std::string> only;

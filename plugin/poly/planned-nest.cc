@@ -72,7 +72,7 @@ Plan plan_speed(Nest &nest, const IslContext &context, const Goal &goal) {
       dump_line("dependence " + text_of(dependence.pairs.gist_params(nest.context)));
   });
   context.allow(plan_budget);
-  Plan plan = plan_nest(nest, goal.force);
+  Plan plan = plan_nest(nest, goal);
   plan.notes.insert(plan.notes.begin(), expansions.begin(), expansions.end());
   return plan;
 }
@@ -135,7 +135,7 @@ std::string PlannedNest::summary() const {
   return parts_->plan.notes.empty() ? "regenerated the loops" : join(parts_->plan.notes, ", ");
 }
 
-Region PlannedNest::apply() const {
+FastPath PlannedNest::apply() const {
   return generate(*parts_->nest, parts_->plan, Region::of_loop(parts_->outline.loops[0].source));
 }
 

@@ -1,16 +1,10 @@
 // The loop-nest optimiser as passes see it, with no isl in sight.
 #pragma once
 
+#include "poly/goal.h"
 #include "ssaopt/alias-walk.h"
-#include "ssaopt/region.h"
 
 namespace ssaopt::poly {
-
-struct Goal {
-  bool only_expands;            ///< Full expansion in the original order, rather than speed.
-  bool force;                   ///< Whether or not it pays.
-  std::int64_t most_heap_bytes; ///< For full expansion.
-};
 
 class PlannedNest {
 public:
@@ -32,9 +26,9 @@ public:
   /// What the plan does, for a remark.
   std::string summary() const;
 
-  /// Returns the fast path. A plan uses the names that earlier nests define, so apply later nests'
+  /// A plan uses the names that earlier nests define, so apply later nests'
   /// plans first.
-  Region apply() const;
+  FastPath apply() const;
 
 private:
   struct Parts;

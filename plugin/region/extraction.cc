@@ -2,9 +2,10 @@
 
 #include "region/child-function.h"
 #include "region/escapes.h"
+#include "region/record.h"
 #include "ssa/branch.h"
 #include "ssa/merge-edges.h"
-#include "ssaopt/local.h"
+
 #include "ssaopt/memory-ssa.h"
 #include "ssaopt/ranges.h"
 
@@ -40,14 +41,12 @@ public:
 private:
   /// A place in memory for a value that leaves.
   struct Slot {
-    tree field;
     tree output;                   ///< An output, or the result of a PHI in the landing pad.
     std::vector<edge> stored_on{}; ///< The exits that it has a value on.
   };
 
   void extend(const std::vector<basic_block> &added) {
     std::vector<basic_block> blocks = region_.blocks();
-
     blocks.insert(blocks.end(), added.begin(), added.end());
     region_ = *Region::of_blocks(std::move(blocks));
   }
@@ -82,26 +81,6 @@ private:
     extend(last_blocks);
   }
 
-  tree slot_reference(const Slot &slot) const {
-    return build3(COMPONENT_REF, TREE_TYPE(slot.field), results_, slot.field, NULL_TREE);
-  }
-
-  void declare_slots(const std::vector<tree> &values) {
-    tree record = make_node(RECORD_TYPE);
-    tree *last = &TYPE_FIELDS(record);
-    for (tree value : values) {
-      tree type = TYPE_MAIN_VARIANT(TREE_TYPE(value));
-      tree field = build_decl(UNKNOWN_LOCATION, FIELD_DECL, NULL_TREE,
-                              variably_modified_type_p(type, NULL_TREE) ? ptr_type_node : type);
-      DECL_CONTEXT(field) = record;
-      *std::exchange(last, &DECL_CHAIN(field)) = field;
-      slots_.push_back({field, value});
-    }
-    layout_type(record);
-    results_ = Local(record, "results").decl();
-    signature_.shared.push_back(results_);
-  }
-
   void store_outputs() {
     std::vector<tree> values = region_.boundary().outputs;
     output_count_ = values.size();
@@ -111,14 +90,16 @@ private:
           values.push_back(gimple_phi_result(phi));
     if (values.empty())
       return;
-    declare_slots(values);
+    for (tree value : values)
+      slots_.push_back({value});
+    signature_.shared.push_back(results_.emplace(values, "results").decl());
     for (const std::vector<edge> *exits : {&signature_.exits, &throwing_})
       for (edge e : *exits)
         for (size_t i = 0; i < slots_.size(); ++i)
           if (tree value = value_on(e, i)) {
             memory_
                 .stage(Point::end_of(e->src),
-                       gimple_build_assign(slot_reference(slots_[i]), unshare_expr(value)))
+                       gimple_build_assign(results_->field(i), unshare_expr(value)))
                 .value();
             slots_[i].stored_on.push_back(e);
             share_locals_of(value);
@@ -262,7 +243,8 @@ private:
     for (basic_block block : blocks) {
       versions.push_back(make_ssa_name(TREE_TYPE(slot.output)));
       memory_
-          .stage(Point::start_of(block), gimple_build_assign(versions.back(), slot_reference(slot)))
+          .stage(Point::start_of(block),
+                 gimple_build_assign(versions.back(), results_->field(index)))
           .value();
     }
     if (index < output_count_)
@@ -279,7 +261,7 @@ private:
   Signature signature_;
   basic_block call_block_ = nullptr;
   std::vector<edge> throwing_; ///< The exception edges out of the region, all to one landing pad.
-  tree results_ = NULL_TREE;
+  std::optional<Record> results_;
   std::vector<Slot> slots_; ///< For the outputs, then for the landing pad's PHIs.
   size_t output_count_ = 0;
 };

@@ -116,6 +116,12 @@ edge merge_edges(std::vector<edge> edges) {
   }
   if (!moved_latches.empty())
     move_loop_header(target->loop_father, merge, moved_latches);
+  // GCC takes no cycle for a loop if an abnormal edge enters its header. None enters the new block.
+  if (current_loops && bb_has_abnormal_pred(target)) {
+    calculate_dominance_info(CDI_DOMINATORS);
+ if (bb_loop_header_p(merge) && merge->loop_father->header != merge)
+      fix_loop_structure(nullptr);
+  }
 
   std::vector<tree> results;
   results.reserve(incoming.size());

@@ -26,7 +26,7 @@ def check_includes():
         name = path.relative_to(ROOT / path.relative_to(ROOT).parts[0]).as_posix()
         for included in re.findall(r'#include ["<](.*)[">]', path.read_text()):
             own, other = layer(name), layer(included)
-            check(name.startswith("poly/") or not re.match("isl/|poly/(?!planned)", included),
+            check(name.startswith("poly/") or not re.match("isl/|poly/(?!planned|goal)", included),
                   f"{name} includes {included}")
             check(other is None or (own is not None and other <= own), f"{name} includes {included}")
 

@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
-"""Random nests give the plain build's bits under `nest` with `force`, for each vector width.
-Usage: nest-test.py [FIRST_SEED COUNT]; each seed makes ten nests."""
+"""Random nests give the plain build's bits under `expand`, and under `nest` with `force` for each
+vector width and with threads. Usage: nest-test.py [FIRST_SEED COUNT]; each seed makes ten nests."""
 
+import os
 import re
 import tempfile
 from collections import Counter
@@ -13,40 +14,50 @@ from harness import GCC, attempt, check, plugin, run, seeds, tally
 HERE = Path(__file__).resolve().parent
 NESTS = 10
 TARGETS = [["-O2", "-march=native"], ["-O2"], ["-O3", "-march=native", "-mno-avx512f", "-g"]]
+os.environ.update(OMP_NUM_THREADS="3", OMP_WAIT_POLICY="passive")
+
+
+def settings(seed):
+    """By pass: GCC's flags and the plugin's arguments."""
+    return {"nest": (TARGETS[seed % 3], ["force"] + ["threads"] * (seed % 4 == 0)),
+            "expand": (["-O2" if seed % 4 == 1 else "-O1"], ["expand", "no-nest"])}
 
 
 def try_seed(seed):
     source, plain, fast, program = (Path(folder, f"seed-{seed}{ending}")
                                     for ending in (".c", "-plain.o", ".o", ""))
     source.write_text(nests.program(seed, NESTS))
+    starts = [n for n, line in enumerate(source.read_text().splitlines(), 1) if "static void" in line]
     common = ["-w", "-ffp-contract=off", f"-I{HERE}", "-c", source]
     run(GCC, "-O0", "-DPROBE", *common, "-o", plain)
 
     def build(*flags):
-        remarks = run(GCC, *TARGETS[seed % 3], *flags, "-pg", "-mfentry", *common, "-o", fast)
-        run(GCC, driver, plain, fast, "-lm", "-o", program)
+        remarks = run(GCC, *flags, "-pg", "-mfentry", *common, "-o", fast)
+        run(GCC, driver, plain, fast, "-lm", "-lgomp", "-o", program)
         return remarks, attempt(program)
 
-    remarks, result = build(*plugin("force"), "-fchecking=2", "-fopt-info")
-    output = result.stdout
-    if result.returncode != 0:
-        # GCC itself drops some calls whose only effect is on errno.
-        check(build()[1].stdout.splitlines()[-2:] == output.splitlines()[-2:],
-              f"seed {seed}: {output[-100:]}")
-        return Counter()
-
-    starts = [n for n, line in enumerate(source.read_text().splitlines(), 1) if "static void" in line]
-    lines = map(int, re.findall(r":(\d+):\d+: optimized: ssaopt-nest", remarks))
+    counts = Counter()
+    for name, (flags, arguments) in settings(seed).items():
+        remarks, result = build(*flags, *plugin(*arguments), "-fchecking=2", "-fopt-info")
+        output = result.stdout
+        if result.returncode != 0:
+            # GCC itself drops some calls whose only effect is on errno.
+            check(build(*flags)[1].stdout.splitlines()[-2:] == output.splitlines()[-2:],
+                  f"under {name}: {output[-100:]}")
+            continue
+        lines = map(int, re.findall(r":(\d+):\d+: optimized: ssaopt-", remarks))
+        counts.update({(name, "nests"): NESTS, (name, "fast"): output.count("fast path"),
+                       (name, "transformed"): len({max(s for s in starts if s <= line) for line in lines})})
     for path in (source, plain, fast, program):
         path.unlink()
-    return Counter(nests=NESTS, fast=output.count("fast path"),
-                   transformed=len({max(s for s in starts if s <= line) for line in lines}))
+    return counts
 
 
 with tempfile.TemporaryDirectory() as folder:
     driver = Path(folder, "driver.o")
     run(GCC, "-O2", "-c", HERE / "nest-driver.c", "-o", driver)
-    totals = tally(try_seed, seeds(quick=18))
-print(f"{totals['nests']} nests agree; {totals['transformed']} were transformed, "
-      f"and {totals['fast']} took the fast path")
-check(totals["fast"] * 2 > totals["nests"], "most nests must take the fast path")
+    totals = tally(try_seed, seeds(quick=12))
+for name in settings(0):
+    print(f"{name}: {totals[name, 'nests']} nests agree; {totals[name, 'transformed']} were transformed, "
+          f"and {totals[name, 'fast']} took the fast path")
+    check(totals[name, "fast"] * 2 > totals[name, "nests"], "most nests must take the fast path")

@@ -148,4 +148,13 @@ void Builder::loop(tree first, tree last, std::int64_t step, LoopKind kind,
   });
 }
 
+void Builder::repeat(const std::function<tree()> &body) {
+  const DoLoop shape = add_loop_at(point_, 3);
+  nested(shape.body, [&] {
+    gimple_cond_set_condition(shape.test, NE_EXPR, body(), boolean_false_node);
+    update_stmt(shape.test);
+  });
+  point_ = shape.after;
+}
+
 } // namespace ssaopt::poly

@@ -54,6 +54,12 @@ public:
   void loop(tree first, tree last, std::int64_t step, LoopKind kind,
             const std::function<void(tree)> &body);
 
+  /// Runs `body` again for as long as it returns true.
+  void repeat(const std::function<tree()> &body);
+
+  /// Runs `body`; nothing that it computes is reused after it.
+  void apart(const std::function<void()> &body) { nested(point_, body); }
+
 private:
   using Key = std::tuple<tree_code, tree, tree, tree, tree>;
 

@@ -1,12 +1,31 @@
 #include "poly/codegen/generate.h"
 
 #include "poly/codegen/instance.h"
+#include "poly/codegen/threads.h"
 #include "poly/codegen/tile.h"
 #include "ssa/branch.h"
 #include "ssaopt/versioning.h"
 
 namespace ssaopt::poly {
 namespace {
+
+/// The blocks from `first` to `last`, short of `fallback`.
+Region region_between(basic_block first, basic_block last, basic_block fallback) {
+  std::vector<basic_block> blocks{first};
+  std::unordered_set<basic_block> seen{first};
+  for (size_t next = 0; next < blocks.size(); ++next)
+    for (edge e : blocks[next]->succs)
+      if (blocks[next] != last && e->dest != fallback && seen.insert(e->dest).second)
+        blocks.push_back(e->dest);
+  return *Region::of_blocks(std::move(blocks));
+}
+
+/// Where the generator has put the fast path: the body and the end of the guard.
+struct Generated {
+  basic_block first = nullptr;
+  basic_block last = nullptr;
+  std::vector<TaskLoop> task_loops;
+};
 
 class Generator {
 public:
@@ -20,29 +39,19 @@ public:
     };
     const auto rest = std::find_if(plan.guard.rbegin(), plan.guard.rend(), is_size_test).base();
     emit(Code(plan.guard.begin(), rest));
-    first_ = split_at(builder_.point())->dest;
+    generated_.first = split_at(builder_.point())->dest;
     emit(Code(rest, plan.guard.end()));
     (*this)(Require{1});
     builder_.move_to(versioning.replacement());
     values_.start_body();
     emit(plan.body);
     values_.end_buffers();
-    last_ = split_at(builder_.point())->src;
+    generated_.last = split_at(builder_.point())->src;
     for (const auto &[output, scalar] : nest.results)
       versioning.supply(output, values_.result(scalar)).value();
   }
 
-  /// The fast path: the body and the end of the guard.
-  Region body() const {
-    std::vector<basic_block> blocks{first_};
-    std::unordered_set<basic_block> seen{first_};
-    for (size_t next = 0; next < blocks.size(); ++next)
-      for (edge e : blocks[next]->succs)
-        if (blocks[next] != last_ && e->dest != versioning_.fallback() &&
-            seen.insert(e->dest).second)
-          blocks.push_back(e->dest);
-    return *Region::of_blocks(std::move(blocks));
-  }
+  Generated generated() const { return generated_; }
 
   void operator()(const Assign &assign) {
     values_.assign(assign.variable, values_.number(assign.value));
@@ -63,6 +72,11 @@ public:
                     values_.assign(loop.counter, counter);
                     emit(loop.body);
                   });
+  }
+
+  void operator()(const Parallel &parallel) {
+    generated_.task_loops.push_back(
+        emit_task_loop(values_, parallel, [&] { emit(parallel.body); }));
   }
 
   void operator()(const If &branch) {
@@ -97,18 +111,21 @@ private:
   Versioning &versioning_;
   Builder builder_;
   Values values_;
-  basic_block first_ = nullptr;
-  basic_block last_ = nullptr;
+  Generated generated_;
 };
 
 } // namespace
 
-Region generate(const Nest &nest, const Plan &plan, Region region) {
+FastPath generate(const Nest &nest, const Plan &plan, Region region) {
   const location_t location = region.location();
   Versioning versioning = std::move(*Versioning::open(std::move(region)));
-  Region body = Generator(nest, plan, versioning, location).body();
+  const Generated code = Generator(nest, plan, versioning, location).generated();
   versioning.commit();
-  return body;
+  std::vector<tree> functions;
+  for (const auto &[first, last, has_several] : code.task_loops)
+    for (tree function : hand_to_threads(region_between(first, last, nullptr), has_several))
+      functions.push_back(function);
+  return {region_between(code.first, code.last, versioning.fallback()), functions};
 }
 
 } // namespace ssaopt::poly

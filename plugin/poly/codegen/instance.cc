@@ -5,24 +5,25 @@ namespace {
 
 using Kind = Node::Kind;
 
-using Placements = std::vector<Placement>;
+/// Calls `access` on the place that a node goes to. It branches, as the others need not exist.
+void at_place(Values &values, const Node &node, const Counters &counters,
+              const std::function<void(tree)> &access, size_t tried = 0) {
+  const auto placed = values.plan().placements.find(&node);
+  if (placed == values.plan().placements.end() || tried == placed->second.size())
+    return access(values.reference(node, counters, node.type));
+  const Placement &placement = placed->second[tried];
+  values.builder().when(
+      values.truth(placement.condition), profile_probability::even(),
+      [&] { access(values.heap_reference(placement, node.type)); },
+      [&] { at_place(values, node, counters, access, tried + 1); });
+}
 
-/// Branches, since the places that are not chosen need not exist.
-tree read_placed(Values &values, const Node &read, const Counters &counters,
-                 const Placements &placements) {
+tree load(Values &values, const Node &read, const Counters &counters) {
   Builder &builder = values.builder();
+  if (!values.plan().placements.count(&read))
+    return builder.load(values.reference(read, counters, read.type));
   Local value(read.type, "expanded");
-  const std::function<void(size_t)> from = [&](size_t index) {
-    if (index == placements.size())
-      return builder.write(value, builder.load(values.reference(read, counters, read.type)));
-    builder.when(
-        values.truth(placements[index].condition), profile_probability::even(),
-        [&] {
-          builder.write(value, builder.load(values.heap_reference(placements[index], read.type)));
-        },
-        [&] { from(index + 1); });
-  };
-  from(0);
+  at_place(values, read, counters, [&](tree place) { builder.write(value, builder.load(place)); });
   return builder.read(value);
 }
 
@@ -36,8 +37,6 @@ tree evaluate(Values &values, const Node &node, const Counters &counters,
   operands.reserve(node.operands.size());
   for (int operand : node.operands)
     operands.push_back(known[operand]);
-  const auto placed = values.plan().placements.find(&node);
-  const bool is_placed = placed != values.plan().placements.end();
   switch (node.kind) {
   case Kind::Fixed:
     return unshare_expr(node.value);
@@ -48,15 +47,12 @@ tree evaluate(Values &values, const Node &node, const Counters &counters,
   case Kind::Read:
     if (Local *local = values.register_of(node))
       return builder.read(*local);
-    return is_placed ? read_placed(values, node, counters, placed->second)
-                     : builder.load(values.reference(node, counters, node.type));
+    return load(values, node, counters);
   case Kind::Write:
     if (Local *local = values.register_of(node))
       builder.write(*local, operands[0]);
     else
-      builder.store(is_placed ? values.heap_reference(placed->second[0], node.type)
-                              : values.reference(node, counters, node.type),
-                    operands[0]);
+      at_place(values, node, counters, [&](tree place) { builder.store(place, operands[0]); });
     return NULL_TREE;
   }
   gcc_unreachable();
@@ -85,9 +81,6 @@ tree compute(Builder &builder, const Node &node, const std::vector<tree> &operan
 void emit_instance(Values &values, const Run &run) {
   Builder &builder = values.builder();
   const std::vector<Node> &nodes = values.nest().statements[run.statement].nodes;
-  const std::vector<Variable> &instance = values.plan().instance;
-  for (size_t i = 0; i < std::min(instance.size(), run.counters.size()); ++i)
-    values.assign(instance[i], values.number(run.counters[i]));
   std::vector<tree> known(nodes.size());
   for (size_t first = 0, end = 0; first < nodes.size(); first = end) {
     const int guard = nodes[first].guard;

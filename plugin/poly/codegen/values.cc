@@ -136,8 +136,11 @@ tree Values::number(const Expr &value) {
     return binary(MIN_EXPR);
   case Op::Max:
     return binary(MAX_EXPR);
+  case Op::Threads:
+    return widened(call_library(builder_, "omp_get_max_threads", integer_type_node, {}));
   case Op::FloorDivide:
-    if (const int shift = exact_log2(value.operands[1].value); shift >= 0)
+    if (const int shift = exact_log2(value.operands[1].value);
+        shift >= 0 && value.operands[1].op == Op::Constant)
       return builder_.op(RSHIFT_EXPR, index_type(), number(value.operands[0]),
                          build_int_cst(integer_type_node, shift));
     return binary(FLOOR_DIV_EXPR);
@@ -222,10 +225,17 @@ tree Values::result(int scalar) {
 }
 
 void Values::end_buffers() {
-  for (tree decl : buffers_)
+  for (const auto &[owner, decl] : buffers_)
     builder_.store(decl, build_clobber(TREE_TYPE(decl), CLOBBER_EOL));
   if (heap_)
     keeping_errno(builder_, [&] { call_library(builder_, "free", void_type_node, {heap_}); });
+}
+
+void Values::with_own_buffers(const std::function<void()> &code) {
+  std::map<int, tree> outer = std::exchange(buffers_, {});
+  code();
+  end_buffers();
+  buffers_ = std::move(outer);
 }
 
 tree Values::allocate(const Expr &bytes) {
@@ -243,13 +253,13 @@ tree Values::heap_reference(const Placement &placement, tree type) {
 }
 
 /// The address of a local array, which is declared on first use.
-tree Values::buffer(tree &decl, tree element, std::int64_t count, const char *name) {
+tree Values::buffer(int owner, tree element, std::int64_t count, const char *name) {
   constexpr unsigned line_bits = 512;
+  tree &decl = buffers_[owner];
   if (!decl) {
     decl = Local(build_array_type_nelts(element, count), name).decl();
     TREE_ADDRESSABLE(decl) = DECL_USER_ALIGN(decl) = true;
     SET_DECL_ALIGN(decl, line_bits);
-    buffers_.push_back(decl);
   }
   return build_fold_addr_expr(decl);
 }
@@ -270,7 +280,7 @@ tree Values::reference(const Node &access, const Counters &counters, tree type) 
     cell = cell * axis.size + (counters[nest_.outline.loops[axis.loop].depth] - axis.origin);
     cells *= axis.size;
   }
-  tree near = offset_pointer(buffer(windows_[access.array], array.type, cells, array.name.c_str()),
+  tree near = offset_pointer(buffer(access.array, array.type, cells, array.name.c_str()),
                              cell * int_size_in_bytes(array.type), displacement);
   return groups_.mark(
       memory_at(near, displacement, type, TYPE_ALIGN(array.type), build_pointer_type(array.type)),
@@ -279,7 +289,7 @@ tree Values::reference(const Node &access, const Counters &counters, tree type) 
 
 tree Values::panel_reference(const Expr &bytes, tree type) {
   std::int64_t displacement = 0;
-  tree near = offset_pointer(buffer(panel_, char_type_node, plan_.panel_bytes, "panel"), bytes,
+  tree near = offset_pointer(buffer(Node::none, char_type_node, plan_.panel_bytes, "panel"), bytes,
                              displacement);
   return groups_.mark(
       memory_at(near, displacement, type, TYPE_ALIGN(element_of(type)), any_type_pointer()), 1);

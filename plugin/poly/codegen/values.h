@@ -48,6 +48,9 @@ public:
   /// Ends the life of the windows, the panel and the heap block.
   void end_buffers();
 
+  /// Gives `code` windows and a panel that end with it.
+  void with_own_buffers(const std::function<void()> &code);
+
   /// The value that a scalar without a window ends with.
   tree result(int scalar);
 
@@ -58,7 +61,7 @@ private:
   tree pointer(const Polynomial &address, const Counters &counters, std::int64_t &displacement);
   tree offset_pointer(tree base, const Expr &offset, std::int64_t &displacement);
   tree load_row(AtomId row, const Expr &offset);
-  tree buffer(tree &decl, tree element, std::int64_t count, const char *name);
+  tree buffer(int owner, tree element, std::int64_t count, const char *name);
 
   const Nest &nest_;
   const Plan &plan_;
@@ -70,10 +73,9 @@ private:
   std::map<Variable, tree> constants_;  ///< The variables that are assigned once...
   std::map<Variable, Local> variables_; ///< ...and the others.
   std::map<int, Local> registers_;
-  std::map<int, tree> windows_;
+
   std::unordered_map<tree, tree> hoisted_;
-  std::vector<tree> buffers_;
-  tree panel_ = NULL_TREE;
+  std::map<int, tree> buffers_; ///< By scalar, and the panel.
   tree heap_ = NULL_TREE;
 };
 

@@ -8,8 +8,10 @@ namespace {
 using Kind = Node::Kind;
 
 struct Access {
-  size_t statement;
+  const Nest *nest;
+  const Statement *statement;
   Node *node;
+  int scalar = Node::none; ///< A store's new home.
 };
 
 bool is_exact(const Access &access) {
@@ -18,125 +20,95 @@ bool is_exact(const Access &access) {
          node.cells->is_single_valued();
 }
 
-/// Exact dataflow among the accesses to one array. Each is an isl statement of its own, as two in
-/// one of the nest's statements have an order too.
-class Expander {
-public:
-  Expander(Nest &nest, std::vector<Access> accesses, std::vector<Statement> &copies)
-      : nest_(nest), accesses_(std::move(accesses)), copies_(copies),
-        stores_(isl::union_map::empty(nest.context.ctx())), schedule_(stores_) {
-    for (const Access &access : accesses_)
-      deepest_ = std::max(deepest_, nest.statements[access.statement].domain.tuple_dim());
-    for (size_t index = 0; index < accesses_.size(); ++index) {
-      schedule_ = schedule_.unite(tagged(time_of(index), index));
-      if (node(index).kind == Kind::Write)
-        stores_ = stores_.unite(tagged(*node(index).cells, index));
+/// As isl asks: twice the number of shared loops, plus one if `a` comes first in their body.
+int order_of(void *a, void *b) {
+  const Access &one = *static_cast<const Access *>(a);
+  const Access &other = *static_cast<const Access *>(b);
+  const Outline &outline = one.nest->outline;
+  const unsigned shared =
+      outline.dimensions(outline.common_loop(one.statement->loop, other.statement->loop));
+  return static_cast<int>(2 * shared) + (&one < &other ? 1 : 0);
+}
+
+/// Exact dataflow: for each store, from its instances to those of `sink` that find its value in
+/// their cell. `accesses` are in the source's order.
+std::map<const Access *, isl::map> flow_into(std::vector<Access> &accesses, Access &sink) {
+  using Flow = std::map<const Access *, isl::map>;
+  isl_access_info *question = isl_access_info_alloc(sink.node->cells->copy(), &sink, order_of,
+                                                    static_cast<int>(accesses.size()));
+  for (Access &access : accesses)
+    if (access.node->kind == Kind::Write)
+      question = isl_access_info_add_source(question, access.node->cells->copy(), true, &access);
+  const std::unique_ptr<isl_flow, decltype(&isl_flow_free)> answer(
+      isl_access_info_compute_flow(question), isl_flow_free);
+  const auto collect = [](isl_map *pairs, int, void *store, void *flow) {
+    static_cast<Flow *>(flow)->emplace(static_cast<const Access *>(store), isl::manage(pairs));
+    return isl_stat_ok;
+  };
+  Flow flow;
+  if (isl_flow_foreach(answer.get(), collect, &flow) != isl_stat_ok)
+    isl::exception::throw_last_error(sink.node->cells->ctx());
+  return flow;
+}
+
+void redirect_load(const Nest &nest, std::vector<Access> &accesses, Access &load) {
+  Node &read = *load.node;
+  for (const auto &[store, pairs] : flow_into(accesses, load)) {
+    const isl::map cells =
+        pairs.reverse().set_range_tuple(array_id(nest, store->scalar)).coalesce();
+    read.sources.push_back({store->scalar, cells});
+    read.cells = read.cells->intersect_domain(read.cells->domain().subtract(cells.domain()));
+  }
+}
+
+/// The statement that copies out the instances `last` of `store`.
+Statement copy_out(const Nest &nest, const Access &store, const isl::set &last) {
+  Node read = Node::of_scalar(Kind::Read, store.node->type, store.scalar);
+  read.cells = scalar_cells(nest, store.scalar, last);
+  Node write = *store.node;
+  write.operands = {0};
+  write.guard = Node::none;
+  write.cells = write.cells->set_domain_tuple(isl::manage(isl_set_get_tuple_id(last.get())))
+                    .intersect_domain(last);
+  return {store.statement->loop, store.statement->position, last, {read, write}};
+}
+
+void expand_array(Nest &nest, std::vector<Access> &accesses, std::vector<Statement> &copies) {
+  std::map<const Access *, isl::set> last;
+  for (Access &access : accesses)
+    if (const Node &node = *access.node; node.kind == Kind::Write) {
+      access.scalar = static_cast<int>(nest.arrays.size());
+      nest.arrays.push_back(
+          {nest.arrays[node.array].name, true, true, access.statement->loop, node.type});
+      last.emplace(&access, node.cells->domain());
     }
+  for (Access &access : accesses)
+    if (access.node->kind == Kind::Read)
+      redirect_load(nest, accesses, access);
+    else
+      for (const auto &[store, pairs] : flow_into(accesses, access))
+        last.at(store) = last.at(store).subtract(pairs.domain()).coalesce();
+  for (const auto &[store, instances] : last) {
+    const isl::id id = statement_id(instances.ctx(), nest.statements.size() + copies.size());
+    if (!instances.is_empty())
+      copies.push_back(copy_out(nest, *store, named(instances, id)));
+    store->node->array = store->scalar;
+    store->node->cells = scalar_cells(nest, store->scalar, store->node->cells->domain());
   }
-
-  void run() {
-    for (size_t index = 0; index < accesses_.size(); ++index)
-      if (node(index).kind == Kind::Write)
-        add_scalar(index);
-    for (size_t index = 0; index < accesses_.size(); ++index)
-      if (node(index).kind == Kind::Read)
-        redirect_load(index);
-    const isl::union_set overwritten = flow_into(stores_).domain();
-    for (const auto &[index, scalar] : scalars_)
-      redirect_store(index, overwritten);
-  }
-
-private:
-  Node &node(size_t index) const { return *accesses_[index].node; }
-  const Statement &statement(size_t index) const {
-    return nest_.statements[accesses_[index].statement];
-  }
-
-  isl::map tagged(const isl::map &map, size_t index) const {
-    return map.set_domain_tuple("A" + std::to_string(index));
-  }
-  isl::map untagged(const isl::map &map, size_t index) const {
-    return map.set_domain_tuple(statement_id(map.ctx(), accesses_[index].statement));
-  }
-
-  isl::map time_of(size_t index) const {
-    const isl::set &domain = statement(index).domain;
-    return concatenated(original_time(nest_, accesses_[index].statement, deepest_),
-                        tuple_of(domain, {constant_on(domain, static_cast<std::int64_t>(index))}));
-  }
-
-  /// From each store to the `sinks` whose cell it was the last to write.
-  isl::union_map flow_into(const isl::union_map &sinks) const {
-    return isl::union_access_info(sinks)
-        .set_must_source(stores_)
-        .set_schedule_map(schedule_)
-        .compute_flow()
-        .must_dependence();
-  }
-
-  void add_scalar(size_t store) {
-    const Node &write = node(store);
-    scalars_[store] = static_cast<int>(nest_.arrays.size());
-    nest_.arrays.push_back(
-        {nest_.arrays[write.array].name, true, true, statement(store).loop, write.type});
-  }
-
-  void redirect_load(size_t load) {
-    Node &read = node(load);
-    const isl::map own = tagged(*read.cells, load);
-    const isl::union_map seen = flow_into(own).reverse();
-    for (const auto &[store, scalar] : scalars_) {
-      const isl::map instances = tagged(*node(store).cells, store).reverse();
-      const isl::map cells = untagged(seen.extract_map(own.apply_range(instances).space()), load)
-                                 .set_range_tuple(array_id(nest_, scalar))
-                                 .coalesce();
-      if (cells.is_empty())
-        continue;
-      read.sources.push_back({scalar, cells});
-      read.cells = read.cells->intersect_domain(read.cells->domain().subtract(cells.domain()));
-    }
-  }
-
-  void redirect_store(size_t store, const isl::union_set &overwritten) {
-    Node &write = node(store);
-    const int scalar = scalars_.at(store);
-    const isl::set all = tagged(*write.cells, store).domain();
-    const isl::id id = statement_id(all.ctx(), nest_.statements.size() + copies_.size());
-    const isl::set last = named(all.subtract(overwritten.extract_set(all.space())).coalesce(), id);
-    if (!last.is_empty()) {
-      Node read = Node::of_scalar(Kind::Read, write.type, scalar);
-      read.cells = scalar_cells(nest_, scalar, last);
-      Node copy = write;
-      copy.operands = {0};
-      copy.guard = Node::none;
-      copy.cells = write.cells->set_domain_tuple(id).intersect_domain(last);
-      copies_.push_back({statement(store).loop, statement(store).position, last, {read, copy}});
-    }
-    write.array = scalar;
-    write.cells = scalar_cells(nest_, scalar, write.cells->domain());
-  }
-
-  Nest &nest_;
-  std::vector<Access> accesses_;
-  std::vector<Statement> &copies_;
-  isl::union_map stores_;
-  isl::union_map schedule_;
-  unsigned deepest_ = 0;
-  std::map<size_t, int> scalars_; ///< By store.
-};
+}
 
 } // namespace
 
 std::vector<Statement> expand_arrays(Nest &nest) {
   std::map<int, std::vector<Access>> accesses;
-  for (size_t statement = 0; statement < nest.statements.size(); ++statement)
-    for (Node &node : nest.statements[statement].nodes)
+  for (Statement &statement : nest.statements)
+    for (Node &node : statement.nodes)
       if (node.is_access() && !nest.arrays[node.array].is_scalar && nest.arrays[node.array].written)
-        accesses[node.array].push_back({statement, &node});
+        accesses[node.array].push_back({&nest, &statement, &node});
   std::vector<Statement> copies;
   for (auto &[array, own] : accesses)
     if (std::all_of(own.begin(), own.end(), is_exact))
-      Expander(nest, std::move(own), copies).run();
+      expand_array(nest, own, copies);
   return copies;
 }
 

@@ -1,5 +1,6 @@
 #include "poly/schedule/boxes.h"
 
+#include "poly/schedule/tasks.h"
 #include "support/source-text.h"
 
 namespace ssaopt::poly {
@@ -21,14 +22,18 @@ public:
   Outcome write() {
     Outcome outcome{{}, arrangement_.cycles};
     if (!arrangement_.kernels.empty()) {
-      outcome.code = in_outer_loops([&](const Box &box) { return cache_blocks(box); });
+      outcome.code = in_outer_loops(in_waves([&](const Box &box) { return cache_blocks(box); }));
       outcome.panel_bytes = arrangement_.kernels[0].panel_row_bytes * arrangement_.depth;
     } else if (!arrangement_.blocks.empty()) {
-      outcome.code = in_outer_loops([&](const Box &box) { return plain_blocks(box, 0); });
+      outcome.code = in_outer_loops(in_waves([&](const Box &box) { return plain_blocks(box, 0); }));
     } else {
       outcome.code = plain_loops(FromIsl(nest_));
     }
     describe(outcome);
+    if (uses_threads()) {
+      outcome.note("threads on a wavefront");
+      outcome.cycles /= 2;
+    }
     return outcome;
   }
 
@@ -130,6 +135,49 @@ private:
     append(loop.body, inner(box));
     code.emplace_back(std::move(loop));
     return code;
+  }
+
+  bool uses_threads() const {
+    return !(arrangement_.kernels.empty() && arrangement_.blocks.empty()) &&
+           boxed_axes().size() >= 2 && may_use_threads(planning_, band_.group());
+  }
+
+  /// A slice of an axis should hold whole tiles.
+  std::int64_t grain(unsigned axis) const {
+    constexpr std::int64_t vector_loop = 16;
+    return axis == arrangement_.rows    ? arrangement_.kernels[0].shape.rows
+           : axis == arrangement_.lanes ? arrangement_.kernels[0].shape.width()
+                                        : vector_loop;
+  }
+
+  /// With threads, cuts a box into a grid along its last two axes and runs `inner` on the cells of
+  /// one diagonal at a time.
+  BoxCode in_waves(const BoxCode &inner) {
+    if (!uses_threads())
+      return inner;
+    return [this, inner](Box box) {
+      constexpr std::int64_t slices_each = 6;
+      Variables &variables = planning_.variables;
+      const unsigned a = boxed_axes().end()[-2];
+      const unsigned b = boxed_axes().back();
+      Code code;
+      const Expr wanted =
+          count_slices(planning_, band_.group(), arrangement_.cycles, slices_each, code);
+      const Slices down(variables, code, box[a], wanted, grain(a));
+      const Slices across(variables, code, box[b], wanted, grain(b));
+      Loop waves{variables.add("wave"), {0, down.count() + across.count() - 2}, 1, {}};
+      const Interval crossed =
+          Interval{Expr(waves.counter) - across.count() + 1, waves.counter}.within(
+              {0, down.count() - 1});
+      Parallel cells{variables.add("task"), crossed.length(), {}};
+      const Expr row = crossed.first + cells.task;
+      box[a] = named(cells.body, a, down.at(row));
+      box[b] = named(cells.body, b, across.at(Expr(waves.counter) - row));
+      append(cells.body, inner(box));
+      waves.body = {cells};
+      code.emplace_back(std::move(waves));
+      return code;
+    };
   }
 
   Code plain_blocks(const Box &box, size_t level) {

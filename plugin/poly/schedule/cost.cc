@@ -83,12 +83,12 @@ Motion StatementCost::motion(const Node &access, const Direction &direction) con
     return motion;
   }
   const std::optional<Polynomial> change = nest_.atoms.change(access.polynomial, direction);
-  const std::optional<std::int64_t> bytes = change ? change->as_constant() : std::nullopt;
+  const std::int64_t bytes = change ? change->as_constant().value_or(INT64_MAX) : INT64_MAX;
   if (bytes == 0)
     return Motion::None;
   if (bytes == int_size_in_bytes(access.type))
     return Motion::Adjacent;
-  return bytes && std::abs(*bytes) < machine_.line_bytes ? Motion::Near : Motion::Far;
+  return std::abs(bytes) < machine_.line_bytes ? Motion::Near : Motion::Far;
 }
 
 bool StatementCost::is_written(const Node &access) const {

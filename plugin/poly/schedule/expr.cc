@@ -126,10 +126,10 @@ Expr max_of(const Expr &a, const Expr &b) {
   return extreme(Op::Max, a, b);
 }
 
-Expr floor_divide(const Expr &a, std::int64_t divisor) {
-  if (a.op == Op::Constant)
-    return a.value / divisor - (a.value % divisor < 0 ? 1 : 0);
-  return divisor == 1 ? a : Expr(Op::FloorDivide, {a, divisor});
+Expr floor_divide(const Expr &a, const Expr &divisor) {
+  if (a.op == Op::Constant && divisor.op == Op::Constant)
+    return a.value / divisor.value - (a.value % divisor.value < 0 ? 1 : 0);
+  return divisor.is(1) ? a : Expr(Op::FloorDivide, {a, divisor});
 }
 
 Expr select(const Expr &condition, const Expr &then, const Expr &otherwise) {

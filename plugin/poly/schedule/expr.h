@@ -17,7 +17,8 @@ struct Expr {
     Multiply,
     Min,
     Max,
-    FloorDivide, ///< By a positive constant.
+    Threads,     ///< How many the run-time library offers.
+    FloorDivide, ///< By a positive number.
     Select,
     LessEqual,
     Equal,
@@ -51,7 +52,7 @@ Expr operator||(const Expr &a, const Expr &b);
 Expr equal(const Expr &a, const Expr &b);
 Expr min_of(const Expr &a, const Expr &b);
 Expr max_of(const Expr &a, const Expr &b);
-Expr floor_divide(const Expr &a, std::int64_t divisor);
+Expr floor_divide(const Expr &a, const Expr &divisor);
 Expr select(const Expr &condition, const Expr &then, const Expr &otherwise);
 Expr checked(const Expr &a);
 

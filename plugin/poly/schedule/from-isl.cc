@@ -47,7 +47,9 @@ Expr FromIsl::parameter(const isl::id &id) const {
   return value == values_.end() ? Expr(variable) : value->second;
 }
 
-Expr FromIsl::value(const isl::aff &function, const std::vector<Expr> &dimensions) const {
+Expr FromIsl::value(const isl::aff &fraction, const std::vector<Expr> &dimensions) const {
+  const isl::val denominator = isl::manage(isl_aff_get_denominator_val(fraction.get()));
+  const isl::aff function = fraction.scale(denominator);
   Expr sum = integer_of(function.constant_val());
   const isl::space space = isl::manage(isl_aff_get_space(function.get()));
   for (isl_size i = 0; i < isl_space_dim(space.get(), isl_dim_param); ++i)
@@ -56,7 +58,10 @@ Expr FromIsl::value(const isl::aff &function, const std::vector<Expr> &dimension
             parameter(isl::manage(isl_space_get_dim_id(space.get(), isl_dim_param, i))) * factor;
   for (unsigned i = 0; i < dimensions.size(); ++i)
     sum = sum + dimensions[i] * coefficient(function, isl_dim_in, i);
-  return sum;
+  for (isl_size i = 0; i < isl_aff_dim(function.get(), isl_dim_div); ++i)
+    if (const std::int64_t factor = coefficient(function, isl_dim_div, i))
+      sum = sum + value(isl::manage(isl_aff_get_div(function.get(), i)), dimensions) * factor;
+  return floor_divide(sum, factor_of(denominator));
 }
 
 FromIsl::Limits FromIsl::limits(const isl::basic_set &piece, unsigned dimension,
@@ -227,11 +232,6 @@ Interval FromIsl::exact_bounds(const isl::set &values) const {
     return Tree(*this).convert(build.expr_from(whole.coalesce()));
   };
   return {end(isl_set_dim_min(present.copy(), 0), 0), end(isl_set_dim_max(present.copy(), 0), -1)};
-}
-
-Expr FromIsl::coordinate(const isl::set &point, unsigned dimension) const {
-  const isl::pw_aff value = point.as_pw_multi_aff().at(static_cast<int>(dimension));
-  return Tree(*this).convert(isl::ast_build::from_context(point.params()).expr_from(value));
 }
 
 Expr FromIsl::condition(const isl::set &set, const isl::set &known) const {

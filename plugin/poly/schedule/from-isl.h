@@ -17,15 +17,12 @@ public:
   /// Where the parameters are in `set`, given that they are in `known`.
   Expr condition(const isl::set &set, const isl::set &known) const;
 
-  /// `function` without divisions, at the point `dimensions`.
+  /// `function` at the point `dimensions`, rounded down.
   Expr value(const isl::aff &function, const std::vector<Expr> &dimensions) const;
 
   /// From the least member of a one-dimensional set to its greatest. Unlike `bounds`, it is safe to
   /// load from.
   Interval exact_bounds(const isl::set &values) const;
-
-  /// One dimension of the only member that `point` has wherever it is not empty.
-  Expr coordinate(const isl::set &point, unsigned dimension) const;
 
   /// An interval that holds a one-dimensional set, or its part in `outer`.
   Interval bounds(const isl::set &values,

@@ -20,7 +20,7 @@ double Planning::trips(const Direction &direction) const {
 }
 
 Group Group::only(const std::vector<size_t> &statements) const {
-  Group part{{}, {}, fixed, strips, windows};
+  Group part{{}, {}, fixed, strips, windows, in_threads};
   for (size_t statement : statements)
     part.domains.emplace(statement, domains.at(statement));
   for (const Dependence &dependence : dependences)

@@ -11,6 +11,7 @@ struct Planning {
   const Nest &nest;
   Variables &variables;
   bool force;
+  bool threads;
   std::int64_t panel_budget;
   Machine machine{};
   std::vector<double> weights{}; ///< By statement: how many instances it is guessed to have.
@@ -32,6 +33,7 @@ struct Group {
   std::map<LoopId, Variable> fixed{};  ///< Loops that run one iteration at a time, around it.
   std::map<LoopId, Variable> strips{}; ///< Loops that run in strips around it, and their origins.
   std::map<int, Window> windows{};     ///< The scalars whose storage is settled; sizes come later.
+  bool in_threads = false;
 
   Group only(const std::vector<size_t> &statements) const;
 };

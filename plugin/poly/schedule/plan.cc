@@ -32,6 +32,9 @@ public:
     block(header(loop.counter, loop.range, loop.step) + (loop.vectorize ? " /* simd */" : ""),
           loop.body);
   }
+  void operator()(const Parallel &parallel) {
+    block(header(parallel.task, {0, parallel.count - 1}, 1) + " /* on threads */", parallel.body);
+  }
   void operator()(const If &branch) {
     block("if (" + of(branch.condition) + ")", branch.then);
     if (!branch.otherwise.empty())
@@ -92,6 +95,8 @@ private:
       return nest_.atoms.name(static_cast<AtomId>(value.value));
     case Op::Row:
       return "row_at" + list(value.operands);
+    case Op::Threads:
+      return "omp_get_max_threads()";
     case Op::Add:
       return infix(" + ", false);
     case Op::Multiply:
@@ -132,6 +137,8 @@ void for_each_step(const Code &code, const std::function<void(const Step &)> &vi
     visit(step);
     if (const auto *loop = std::get_if<Loop>(&step.action)) {
       for_each_step(loop->body, visit);
+    } else if (const auto *parallel = std::get_if<Parallel>(&step.action)) {
+      for_each_step(parallel->body, visit);
     } else if (const auto *branch = std::get_if<If>(&step.action)) {
       for_each_step(branch->then, visit);
       for_each_step(branch->otherwise, visit);

@@ -30,6 +30,13 @@ struct If {
   bool is_rare = false;
 };
 
+/// Tasks, from 0 to `count` - 1, that may run at the same time.
+struct Parallel {
+  Variable task;
+  Expr count;
+  Code body;
+};
+
 /// One instance of a statement.
 struct Run {
   size_t statement;
@@ -105,7 +112,7 @@ struct Step {
   template <class Action>
   Step(Action what) : action(std::move(what)) {}
 
-  std::variant<Assign, Loop, If, Run, Tile, Require, Hoist, Allocate> action;
+  std::variant<Assign, Loop, If, Parallel, Run, Tile, Require, Hoist, Allocate> action;
 };
 
 inline void append(Code &code, const Code &more) {
@@ -136,7 +143,7 @@ private:
   std::vector<std::string> names_;
 };
 
-/// Where on the heap an access goes if `condition` holds. Both are in terms of `Plan::instance`.
+/// Where on the heap an access goes if `condition` holds. Both use the counters of its loops.
 struct Placement {
   Expr condition;
   Expr offset;
@@ -151,7 +158,6 @@ struct Plan {
 
   /// The first that holds counts. If none does, the access goes where the source's does.
   std::map<const Node *, std::vector<Placement>> placements;
-  std::vector<Variable> instance; ///< The counters of the statement that is running.
 
   std::vector<std::string> notes; ///< What was done, for the remark.
 };

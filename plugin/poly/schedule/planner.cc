@@ -3,6 +3,7 @@
 #include "poly/schedule/boxes.h"
 #include "poly/schedule/guard.h"
 #include "poly/schedule/split.h"
+#include "poly/schedule/tasks.h"
 #include "support/remark.h"
 #include "support/source-text.h"
 
@@ -31,6 +32,8 @@ public:
   }
 
   Outcome plan(Group group) {
+    if (const std::optional<LoopId> loop = loop_for_threads(group))
+      return on_threads(group, *loop);
     std::vector<size_t> statements;
     for (const auto &entry : group.domains)
       statements.push_back(entry.first);
@@ -189,6 +192,8 @@ private:
   }
 
   Outcome plan_part(const Group &part) {
+    if (const std::optional<LoopId> loop = loop_for_threads(part))
+      return on_threads(part, *loop);
     const std::vector<LoopId> loops = common_loops(part);
     const auto is_unsettled = [&](const auto &entry) {
       return part.domains.count(*entry.second.begin()) && !part.windows.count(entry.first);
@@ -312,6 +317,42 @@ private:
     return outcome;
   }
 
+  std::optional<LoopId> loop_for_threads(const Group &group) const {
+    constexpr double least_trips = 16;
+    if (may_use_threads(planning_, group))
+      for (LoopId loop : common_loops(group))
+        if (planning_.trips(loop) >= least_trips && is_parallel(group, loop))
+          return loop;
+    return std::nullopt;
+  }
+
+  Outcome on_threads(const Group &group, LoopId loop) {
+    Variables &variables = planning_.variables;
+    const std::string &name = outline_.loops[loop].name;
+    const Variable first = variables.add(name + "_slice");
+    const Variable last = variables.add(name + "_slice_to");
+    Group slice = group;
+    confine(slice, loop, first, last);
+    slice.in_threads = true;
+    Outcome outcome = plan(std::move(slice));
+
+    // Slices of a triangle differ in work, so it takes more of them to even out.
+    const auto is_box = [](const auto &entry) { return isl_set_is_box(entry.second.get()) > 0; };
+    const bool is_even = std::all_of(group.domains.begin(), group.domains.end(), is_box);
+    Code code;
+    const Expr wanted = count_slices(planning_, group, outcome.cycles, is_even ? 2 : 6, code);
+    const Slices slices(variables, code, range_of(group, loop), wanted,
+                        outcome.wishes[loop].multiple);
+    const Variable task = variables.add("task");
+    Code body{Assign{first, slices.at(task).first}, Assign{last, slices.at(task).last}};
+    append(body, outcome.code);
+    code.emplace_back(Parallel{task, slices.count(), std::move(body)});
+    outcome.code = std::move(code);
+    outcome.note("threads along " + quoted(name));
+    outcome.cycles /= 2;
+    return outcome;
+  }
+
   Planning &planning_;
   const Nest &nest_;
   const Outline &outline_;
@@ -322,9 +363,10 @@ private:
 
 } // namespace
 
-Plan plan_nest(Nest &nest, bool force) {
+Plan plan_nest(Nest &nest, const Goal &goal) {
+  const bool force = goal.force;
   Plan plan;
-  Planning planning{nest, plan.variables, force, panel_budget};
+  Planning planning{nest, plan.variables, force, goal.threads, panel_budget};
   const std::vector<Dependence> dependences = find_dependences(nest);
   const Planner original(planning);
   const double before = original.original_cycles(dependences, Locality::Streaming);

@@ -9,11 +9,12 @@
 // shrinks the scalar to a window, or else one iteration at a time.
 #pragma once
 
+#include "poly/goal.h"
 #include "poly/schedule/plan.h"
 
 namespace ssaopt::poly {
 
-/// Unless `force`, refuses a nest that would not be clearly faster.
-Plan plan_nest(Nest &nest, bool force);
+/// Unless forced, refuses a nest that would not be clearly faster.
+Plan plan_nest(Nest &nest, const Goal &goal);
 
 } // namespace ssaopt::poly

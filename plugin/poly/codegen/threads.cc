@@ -1,0 +1,137 @@
+#include "poly/codegen/threads.h"
+
+#include "poly/codegen/library.h"
+#include "region/record.h"
+#include "ssa/branch.h"
+#include "ssaopt/extraction.h"
+
+namespace ssaopt::poly {
+namespace {
+
+/// A variable that the threads share, and that starts at zero.
+tree shared_word(Builder &builder, const char *name) {
+  tree address = Local(unsigned_type_node, name).address();
+  builder.store(TREE_OPERAND(address, 0), build_zero_cst(unsigned_type_node));
+  return address;
+}
+
+tree atomically(Builder &builder, built_in_function operation, tree address, tree value) {
+  return builder.emit(gimple_build_call(builtin_decl_explicit(operation), 3, address, value,
+                                        build_int_cst(integer_type_node, MEMMODEL_RELAXED)),
+                      unsigned_type_node);
+}
+
+void if_nonzero(Builder &builder, tree value, const std::function<void()> &then) {
+  builder.when(builder.op(NE_EXPR, boolean_type_node, value, build_zero_cst(TREE_TYPE(value))),
+               profile_probability::unlikely(), then);
+}
+
+/// Runs `code`, and leaves what it sets this thread's `errno` to in `error` instead. Tasks that may
+/// run in any order can only set it to the same value.
+void reporting_errno(Builder &builder, tree error, const std::function<void()> &code) {
+  keeping_errno(builder, [&] {
+    builder.store(errno_reference(builder), integer_zero_node);
+    code();
+    tree value = builder.convert(unsigned_type_node, builder.load(errno_reference(builder)));
+    if_nonzero(builder, value,
+               [&] { atomically(builder, BUILT_IN_ATOMIC_EXCHANGE_4, error, value); });
+  });
+}
+
+std::vector<const Node *> nodes_in(const Nest &nest, const Code &code) {
+  std::set<size_t> statements;
+  for_each_step(code, [&](const Step &step) {
+    if (const auto *run = std::get_if<Run>(&step.action))
+      statements.insert(run->statement);
+    else if (const auto *tile = std::get_if<Tile>(&step.action))
+      statements.insert(tile->statement);
+  });
+  std::vector<const Node *> nodes;
+  for (size_t statement : statements)
+    for (const Node &node : nest.statements[statement].nodes)
+      nodes.push_back(&node);
+  return nodes;
+}
+
+/// Makes the call take its arguments from one record, and returns it as a region of its own.
+Region pass_through_record(gcall *call) {
+  std::vector<tree> arguments;
+  for (unsigned i = 0; i < gimple_call_num_args(call); ++i)
+    arguments.push_back(gimple_call_arg(call, i));
+  const Record record(arguments, "arguments");
+  MemorySsa memory;
+  for (unsigned i = 0; i < arguments.size(); ++i)
+    memory.insert(Point::before(call), gimple_build_assign(record.field(i), arguments[i])).value();
+  basic_block block = split_at(Point::before(call))->dest;
+  for (unsigned i = 0; i < arguments.size(); ++i) {
+    tree loaded = make_ssa_name(TREE_TYPE(record.field(i)));
+    memory.insert(Point::before(call), gimple_build_assign(loaded, record.field(i))).value();
+    gimple_call_set_arg(call, i, loaded);
+  }
+  update_stmt(call);
+  return *Region::of_blocks({block});
+}
+
+} // namespace
+
+TaskLoop emit_task_loop(Values &values, const Parallel &parallel,
+                        const std::function<void()> &emit_body) {
+  Builder &builder = values.builder();
+  const std::vector<const Node *> nodes = nodes_in(values.nest(), parallel.body);
+  const bool sets_errno = std::any_of(nodes.begin(), nodes.end(), std::mem_fn(&Node::sets_errno));
+  tree count = values.number(parallel.count);
+  tree next = shared_word(builder, "next_task");
+  tree error = sets_errno ? shared_word(builder, "error") : NULL_TREE;
+  const auto take_tasks = [&] {
+    builder.repeat([&] {
+      tree task =
+          builder.convert(index_type(), atomically(builder, BUILT_IN_ATOMIC_FETCH_ADD_4, next,
+                                                   build_one_cst(unsigned_type_node)));
+      tree exists = builder.op(LT_EXPR, boolean_type_node, task, count);
+      values.assign(parallel.task, task);
+      builder.when(exists, profile_probability::likely(), emit_body);
+      return exists;
+    });
+  };
+
+  TaskLoop loop{nullptr, nullptr, values.truth(Expr(2) <= parallel.count)};
+  keeping_errno(builder, [&] {
+    loop.first = split_at(builder.point())->dest;
+    builder.apart([&] {
+      values.with_own_buffers(
+          [&] { error ? reporting_errno(builder, error, take_tasks) : take_tasks(); });
+    });
+    loop.last = split_at(builder.point())->src;
+  });
+  // The scalars that tasks write are dead now, but a masked read may still seem to need them.
+  for (const Node *node : nodes)
+    if (Local *local = node->kind == Node::Kind::Write ? values.register_of(*node) : nullptr)
+      builder.write(*local, build_zero_cst(TREE_TYPE(local->decl())));
+  if (error) {
+    tree value = builder.convert(integer_type_node, builder.load(TREE_OPERAND(error, 0)));
+    if_nonzero(builder, value, [&] { builder.store(errno_reference(builder), value); });
+  }
+  return loop;
+}
+
+std::vector<tree> hand_to_threads(Region loop, tree has_several) {
+  gcc_assert(loop.boundary().outputs.empty());
+  Checked<Extracted> tasks = Extractor().extract(std::move(loop), "tasks");
+  if (!tasks)
+    return {};
+  Region unpacking = pass_through_record(tasks->call);
+  const Extracted entry = *Extractor().extract(std::move(unpacking), "thread");
+
+  MemorySsa memory;
+  const Branch branch =
+      add_branch(Point::before(entry.call), has_several, profile_probability::likely());
+  Builder builder(branch.then, memory, gimple_location(entry.call));
+  tree any = build_zero_cst(unsigned_type_node);
+  call_library(builder, "GOMP_parallel", void_type_node,
+               {build_fold_addr_expr(entry.function), gimple_call_arg(entry.call, 0), any, any});
+  memory.commit();
+  memory.move(entry.call, branch.otherwise).value();
+  return {tasks->function, entry.function};
+}
+
+} // namespace ssaopt::poly

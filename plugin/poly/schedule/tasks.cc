@@ -1,0 +1,69 @@
+#include "poly/schedule/tasks.h"
+
+#include "poly/schedule/axes.h"
+
+namespace ssaopt::poly {
+namespace {
+
+/// Many times what it takes to start and join the threads.
+constexpr double least_cycles = 200'000;
+
+Expr ceiling(const Expr &value, const Expr &divisor) {
+  return floor_divide(value + divisor - 1, divisor);
+}
+
+Expr is_enough_work(const Planning &planning, const Group &group, double cycles) {
+  const auto lighter = [&](const auto &a, const auto &b) {
+    return planning.weights[a.first] < planning.weights[b.first];
+  };
+  const auto &[heaviest, domain] =
+      *std::max_element(group.domains.begin(), group.domains.end(), lighter);
+  const std::int64_t needed = std::lround(least_cycles * planning.weights[heaviest] / cycles);
+  Expr instances = 1;
+  for (LoopId loop : free_loops(planning.nest, group, heaviest)) {
+    const isl::pw_aff counter = dimension_on(domain, planning.nest.outline.loops[loop].depth);
+    const Expr length =
+        FromIsl(planning.nest).bounds(domain.apply(tuple_of(domain, {counter}))).length();
+    instances = min_of(instances * max_of(min_of(length, needed), 0), needed);
+  }
+  return Expr(needed) <= instances;
+}
+
+} // namespace
+
+bool may_use_threads(const Planning &planning, const Group &group) {
+  if (!planning.threads || group.in_threads || !group.strips.empty())
+    return false;
+  bool is_heavy = false;
+  for (const auto &entry : group.domains) {
+    is_heavy |= planning.is_heavy(entry.first);
+    for (const Node &node : planning.nest.statements[entry.first].nodes)
+      if (node.kind == Node::Kind::Write && group.windows.count(node.array))
+        return false;
+  }
+  return is_heavy;
+}
+
+Expr count_slices(const Planning &planning, const Group &group, double cycles, std::int64_t each,
+                  Code &code) {
+  const Variable threads = planning.variables.add("threads");
+  code.emplace_back(If{planning.force ? 1 : is_enough_work(planning, group, cycles),
+                       {Assign{threads, Expr(Expr::Op::Threads, {})}},
+                       {Assign{threads, 1}}});
+  return select(Expr(threads) <= 1, 1, Expr(threads) * each);
+}
+
+Slices::Slices(Variables &variables, Code &code, Interval range, const Expr &wanted,
+               std::int64_t multiple)
+    : range_(std::move(range)), size_(variables.add("slice")), count_(variables.add("slices")) {
+  const Expr length = range_.length();
+  append(code, {Assign{size_, max_of(ceiling(length, wanted * multiple), 1) * multiple},
+                Assign{count_, ceiling(length, size_)}});
+}
+
+Interval Slices::at(const Expr &index) const {
+  const Expr first = range_.first + index * size_;
+  return {first, min_of(first + size_ - 1, range_.last)};
+}
+
+} // namespace ssaopt::poly
