@@ -1,10 +1,10 @@
 #!/usr/bin/env python3
 """Every benchmark kernel gives the plain build's bits, at sizes on both sides of each tile."""
 
-import re
 from pathlib import Path
 
 from harness import GCC, ROOT, check, in_parallel, plugin, run
+from kernels import kernels
 
 DRIVER = """
 #include "%s"
@@ -34,8 +34,8 @@ def compare(path):
     common = [GCC, "-march=native", "-ffp-contract=off", "-c", path]
     run(*common, "-O1", "-o", f"{path.stem}-plain.o")
     remarks = run(*common, "-O2", *plugin(), "-fchecking=2", "-fopt-info", "-o", f"{path.stem}-fast.o")
-    kernels = re.findall(r"// kernel: (\w+) (\w+)\nvoid (\w+)", path.read_text())
-    for cost, element, name in kernels:
+    own = [(kernel.cost, kernel.element, kernel.name) for kernel in kernels([path.stem])]
+    for cost, element, name in own:
         Path(f"{name}.c").write_text(DRIVER % (ROOT / "testsuite/nest/checked.h", *SIZES[cost], element,
                                                "50" if element == "int" else "1", name, name))
         run(GCC, "-O1", "-c", f"{name}.c")
@@ -44,7 +44,7 @@ def compare(path):
             run(GCC, f"{name}.o", f"{path.stem}-{build}.o", "-lm", "-o", name)
             outputs.add(run(f"./{name}"))
         check(len(outputs) == 1, f"{name} gives other bits")
-    check(2 * remarks.count("ssaopt-nest") > len(kernels), f"most of {path.name} is left alone")
+    check(2 * remarks.count("ssaopt-nest") > len(own), f"most of {path.name} is left alone")
 
 
 in_parallel(compare, sorted((ROOT / "testsuite/bench/kernels").glob("*.c")))
