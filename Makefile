@@ -14,13 +14,22 @@ GXX := $(call sibling,g++)
 GFORTRAN := $(call sibling,gfortran)
 GCC_MAJOR := $(shell $(GCC) -dumpversion | cut -d. -f1)
 PLUGIN_DIR := $(shell $(GCC) -print-file-name=plugin)
+GCC_PREFIX := $(abspath $(dir $(shell command -v $(GCC)))..)
+TARGET := $(shell $(GCC) -dumpmachine)
+IS_CROSS := $(filter-out $(shell uname -m)-%,$(TARGET))
 ifeq ($(origin CXX),default)
-CXX := $(GXX)
+CXX := $(if $(IS_CROSS),g++,$(GXX))
+endif
+
+# A compiler outside /usr, such as conda-forge's, has GMP and isl beside it.
+ifneq ($(GCC_PREFIX),/usr)
+LIBRARY_HEADERS := -idirafter $(GCC_PREFIX)/include
+LIBRARY_PATH_FLAGS := -L$(GCC_PREFIX)/lib -Wl,-rpath,$(GCC_PREFIX)/lib
 endif
 
 WARNINGS := -Wall -Wextra
 LANGUAGE := -std=c++17 -fno-rtti -Iinclude -Iplugin -isystem $(PLUGIN_DIR)/include \
-            -DSSAOPT_VERSION='"$(VERSION)"'
+            $(LIBRARY_HEADERS) -DSSAOPT_VERSION='"$(VERSION)"'
 COMPILE = $(CXX) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden -fvisibility-inlines-hidden \
           $(CPPFLAGS) $(CXXFLAGS)
 
@@ -28,13 +37,15 @@ sources_in = $(sort $(shell find $(addprefix plugin/,$(1)) -name '*.cc'))
 objects_in = $(patsubst %.cc,$(BUILD)/%.o,$(call sources_in,$(1)))
 LIBRARY_OBJECTS := $(call objects_in,support ssa alias region)
 POLY_OBJECTS := $(call objects_in,poly)
-PLUGIN_OBJECTS := $(call objects_in,passes driver)
+LOADER_OBJECT := $(BUILD)/plugin/driver/loader.o
+PLUGIN_OBJECTS := $(filter-out $(LOADER_OBJECT),$(call objects_in,passes driver))
 PLUGIN := $(BUILD)/ssaopt.so
+CORE := $(BUILD)/ssaopt-core.so
 LIBRARY := $(BUILD)/libssaopt.a
 
 .PHONY: all setup demo check check-real check-random bench lint format install uninstall clean
 
-all: $(PLUGIN) $(LIBRARY)
+all: $(PLUGIN) $(CORE) $(LIBRARY)
 
 # Setting up
 
@@ -55,7 +66,7 @@ $(BUILD)/headers.ok: | $(filter setup,$(MAKECMDGOALS))
 
 # Building. GCC's headers are most of each file, so they are precompiled, with and without isl's.
 
-$(BUILD)/pch/%.h.gch: Makefile $(BUILD)/headers.ok include/ssaopt/gcc.h
+$(BUILD)/pch/%.h.gch: $(BUILD)/headers.ok include/ssaopt/gcc.h
 	@mkdir -p $(@D)
 	@echo '#include "$(if $(filter isl,$*),poly/isl.h,ssaopt/gcc.h)"' > $(basename $@)
 	@echo "  PCH  $*.h"
@@ -63,7 +74,8 @@ $(BUILD)/pch/%.h.gch: Makefile $(BUILD)/headers.ok include/ssaopt/gcc.h
 $(BUILD)/pch/isl.h.gch: plugin/poly/isl.h
 .PRECIOUS: $(BUILD)/pch/%.h.gch
 
-precompiled = -include $(BUILD)/pch/$(1).h
+precompiled = $(if $(1),-include $(BUILD)/pch/$(1).h)
+$(LOADER_OBJECT): $(BUILD)/headers.ok
 $(LIBRARY_OBJECTS) $(PLUGIN_OBJECTS): $(BUILD)/pch/gcc.h.gch
 $(LIBRARY_OBJECTS) $(PLUGIN_OBJECTS): PCH = gcc
 $(POLY_OBJECTS): $(BUILD)/pch/isl.h.gch
@@ -78,10 +90,13 @@ $(LIBRARY): $(LIBRARY_OBJECTS)
 	@rm -f $@
 	@$(AR) rcs $@ $^
 
-$(PLUGIN): $(PLUGIN_OBJECTS) $(POLY_OBJECTS) $(LIBRARY) plugin/driver/exports.map
+# Loading a shared C++ library would cost each compilation more than the passes do on most files.
+$(PLUGIN): $(LOADER_OBJECT)
+$(CORE): $(PLUGIN_OBJECTS) $(POLY_OBJECTS) $(LIBRARY)
+$(PLUGIN) $(CORE): plugin/driver/exports.map
 	@echo "  LINK $@"
-	@$(CXX) -shared $(CXXFLAGS) $(LDFLAGS) -Wl,--version-script=plugin/driver/exports.map \
-	  $(filter %.o %.a,$^) -lisl -lgmp -o $@
+	@$(CXX) -shared $(CXXFLAGS) $(LDFLAGS) -Wl,--version-script=$< -static-libstdc++ -static-libgcc \
+	  $(filter %.o,$^) $(filter %.a,$^) $(LIBRARY_PATH_FLAGS) -Wl,--as-needed -lisl -ldl -o $@
 
 -include $(patsubst %.o,%.d,$(LIBRARY_OBJECTS) $(POLY_OBJECTS) $(PLUGIN_OBJECTS))
 

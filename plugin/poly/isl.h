@@ -12,7 +12,6 @@
 #include <isl/options.h>
 
 #include <isl/space.h>
-#include <isl/val_gmp.h>
 
 #include "ssaopt/gcc.h"
 #include "ssaopt/refusal.h"

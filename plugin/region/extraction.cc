@@ -156,9 +156,10 @@ private:
         std::accumulate(counts.begin(), counts.end(), profile_count::zero());
     auto_vec<tree> cases;
     for (size_t i = 0; i < targets.size(); ++i) {
-      make_edge(chooser, targets[i], 0)->probability = total.nonzero_p()
-                                                           ? counts[i].probability_in(total)
-                                                           : profile_probability::uninitialized();
+      make_edge(chooser, targets[i], 0)->probability =
+          total.nonzero_p() ? counts[i].probability_in(total)
+                            : profile_probability::guessed_always().apply_scale(
+                                  1, static_cast<int>(targets.size()));
       if (i > 0)
         cases.safe_push(build_case_label(build_int_cst(integer_type_node, static_cast<int>(i)),
                                          NULL_TREE, gimple_block_label(targets[i])));

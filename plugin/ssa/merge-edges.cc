@@ -119,7 +119,7 @@ edge merge_edges(std::vector<edge> edges) {
   // GCC takes no cycle for a loop if an abnormal edge enters its header. None enters the new block.
   if (current_loops && bb_has_abnormal_pred(target)) {
     calculate_dominance_info(CDI_DOMINATORS);
- if (bb_loop_header_p(merge) && merge->loop_father->header != merge)
+    if (bb_loop_header_p(merge) && merge->loop_father->header != merge)
       fix_loop_structure(nullptr);
   }
 

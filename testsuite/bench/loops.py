@@ -15,25 +15,34 @@ FOLDER = BUILD / "bench"
 SIZES = {"square": ([4, 200, 2048, 3001], 2), "cubic": ([4, 96, 512, 901], 2),
          "solid": ([4, 30, 128, 221], 3), "quartic": ([4, 30, 64, 141], 3)}
 COLUMNS = ["tiny", "cached", "2^k", "large"]
+# Where code lies in a cache line changes a short run by a quarter, so short runs try each place.
+SHIFTS = [0, 16, 32, 48]
 
 
 def build(compiler, path, flags):
-    """Polly takes minutes, so Clang's libraries are kept until their source or flags change."""
-    stamp, wanted = library(compiler, path).with_suffix(".from"), " ".join(flags) + path.read_text()
+    """Polly takes minutes, so Clang's code is kept until its source or flags change."""
+    code = FOLDER / f"{path.stem}-{compiler}.o"
+    stamp, wanted = code.with_suffix(".source"), " ".join(flags) + path.read_text()
     if COMPILERS[compiler][0] == GCC or not stamp.exists() or stamp.read_text() != wanted:
-        run(*COMPILERS[compiler], *flags, "-shared", "-fPIC", path, "-lm", "-o", library(compiler, path))
+        run(*COMPILERS[compiler], *flags, "-c", "-fPIC", path, "-o", code)
         stamp.write_text(wanted)
+    for shift in SHIFTS:
+        run(GCC, "-shared", "-x", "assembler", "-", "-x", "none", code, "-lm", "-lgomp",
+            "-o", library(compiler, path, shift), "-z", "noexecstack", input=f".p2align 6\n.skip 64 + {shift}\n")
 
 
-def library(compiler, path):
-    return FOLDER / f"{path.stem}-{compiler}.so"
+def library(compiler, path, shift):
+    return FOLDER / f"{path.stem}-{compiler}-{shift}.so"
 
 
 def measure(kernel, compilers, column):
-    """Each compiler's speed, relative to plain GCC's."""
+    """Each compiler's speed, relative to the first's."""
     n, power = SIZES[kernel.cost][0][column], SIZES[kernel.cost][1]
-    times = list(map(float, run(FOLDER / "runner", kernel.name, kernel.element, n, n ** power + 64,
-                                *(library(c, kernel.path) for c in compilers)).split()))
+    shifts = SHIFTS if COLUMNS[column] in ("tiny", "cached") else SHIFTS[:1]
+    libraries = [library(compiler, kernel.path, shift) for compiler in compilers for shift in shifts]
+    each = list(map(float, run(FOLDER / "runner", kernel.name, kernel.element, n, n ** power + 64,
+                               *libraries).split()))
+    times = [geometric_mean(each[first:first + len(shifts)]) for first in range(0, len(each), len(shifts))]
     speeds = {compiler: times[0] / seconds for compiler, seconds in zip(compilers, times)}
     if "polly" in speeds:
         speeds["polly"] = max(speeds["polly"], speeds.pop("polly-stripmine"))

@@ -8,7 +8,7 @@
 #include <time.h>
 #include <xmmintrin.h>
 
-enum { ARRAYS = 4, MOST_LIBRARIES = 8 };
+enum { ARRAYS = 4, MOST_LIBRARIES = 32 };
 typedef void kernel(int, void *, void *, void *, void *);
 
 static const char *type;

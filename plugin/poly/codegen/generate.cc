@@ -98,7 +98,7 @@ public:
       holds = builder_.op(BIT_AND_EXPR, boolean_type_node, holds,
                           builder_.op(BIT_NOT_EXPR, boolean_type_node, overflow));
     if (!integer_onep(holds))
-      versioning_.require(holds, require.is_size_test ? profile_probability::unlikely()
+      versioning_.require(holds, require.is_size_test ? profile_probability::very_unlikely()
                                                       : profile_probability::very_likely());
   }
 

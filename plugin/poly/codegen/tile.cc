@@ -136,10 +136,10 @@ private:
     return builder_.read(loaded);
   }
 
-  /// GCC takes an access under an AVX-512 mask for a blend with the whole vector. If it can see
-  /// into the mask or the stored value, it may pick an instruction that faults in unused lanes.
+  /// If a GCC that takes a masked access for a blend can see into the mask or the stored value, it
+  /// may pick an instruction that faults in unused lanes.
   tree hidden(tree operand, tree mask) {
-    if (VECTOR_MODE_P(TYPE_MODE(TREE_TYPE(mask))))
+    if (!takes_masks_for_blends || VECTOR_MODE_P(TYPE_MODE(TREE_TYPE(mask))))
       return operand;
     return builder_.opaque(operand, operand == mask ? "=kr" : "=v");
   }
@@ -169,9 +169,8 @@ private:
     if (!guard && !is_clipped())
       return {builder_.load(whole_reference(node, copy))};
     const auto [address, alignment, mask] = masked_place(node, copy, guard);
-    const Lanes loaded{
-        builder_.emit(gimple_build_call_internal(IFN_MASK_LOAD, 3, address, alignment, mask),
-                      lanes_.type_for(type))};
+    const Lanes loaded{builder_.emit(
+        build_masked_load(lanes_.type_for(type), address, alignment, mask), lanes_.type_for(type))};
     return is_clipped() ? lanes_.select(type, real_lanes(node), loaded, {one(shape_.lanes - 1)})
                         : loaded;
   }
