@@ -1,4 +1,5 @@
 // Expands loop nests, and for `nest` also reschedules and vectorises them.
+#include "passes/parking.h"
 #include "passes/pass.h"
 #include "poly/planned-nest.h"
 #include "ssaopt/extraction.h"
@@ -31,16 +32,22 @@ Checked<> check_options() {
 /// Each fast path becomes a function, so that its stack and registers cost nothing when the
 /// original loops run.
 void apply_all(const std::vector<poly::PlannedNest> &plans, const char *suffix) {
-  std::vector<Region> fast_paths;
-  for (auto plan = plans.rbegin(); plan != plans.rend(); ++plan) {
-    const poly::FastPath path = plan->apply();
-    fast_paths.push_back(path.region);
-    std::for_each(path.functions.begin(), path.functions.end(), Settings::exempt);
+  std::vector<poly::FastPath> paths;
+  for (auto plan = plans.rbegin(); plan != plans.rend(); ++plan)
+    paths.push_back(plan->apply());
+  std::vector<std::pair<const Region *, gcall *>> calls;
+  {
+    Extractor extractor;
+    for (const poly::FastPath &path : paths) {
+      std::for_each(path.functions.begin(), path.functions.end(), Settings::exempt);
+      if (Checked<Extracted> extracted = extractor.extract(path.region, suffix)) {
+        Settings::exempt(extracted->function);
+        calls.emplace_back(&path.original, extracted->call);
+      }
+    }
   }
-  Extractor extractor;
-  for (auto path = fast_paths.rbegin(); path != fast_paths.rend(); ++path)
-    if (Checked<Extracted> extracted = extractor.extract(*path, suffix))
-      Settings::exempt(extracted->function);
+  for (const auto &[original, call] : calls)
+    park_inputs(*original, call);
 }
 
 unsigned transform_nests(Settings &settings, bool only_expands) {

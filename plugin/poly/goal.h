@@ -13,7 +13,8 @@ struct Goal {
 };
 
 struct FastPath {
-  Region region;               ///< The new loops, and the guard but for its size test.
+  Region region; ///< The new loops, and the guard but for its size test.
+  Region original;
   std::vector<tree> functions; ///< The new ones that its threads run.
 };
 

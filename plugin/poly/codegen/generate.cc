@@ -98,7 +98,7 @@ public:
       holds = builder_.op(BIT_AND_EXPR, boolean_type_node, holds,
                           builder_.op(BIT_NOT_EXPR, boolean_type_node, overflow));
     if (!integer_onep(holds))
-      versioning_.require(holds, require.is_size_test ? profile_probability::very_unlikely()
+      versioning_.require(holds, require.is_size_test ? profile_probability::unlikely()
                                                       : profile_probability::very_likely());
   }
 
@@ -118,14 +118,15 @@ private:
 
 FastPath generate(const Nest &nest, const Plan &plan, Region region) {
   const location_t location = region.location();
-  Versioning versioning = std::move(*Versioning::open(std::move(region)));
+  Versioning versioning = std::move(*Versioning::open(region));
   const Generated code = Generator(nest, plan, versioning, location).generated();
   versioning.commit();
   std::vector<tree> functions;
   for (const auto &[first, last, has_several] : code.task_loops)
     for (tree function : hand_to_threads(region_between(first, last, nullptr), has_several))
       functions.push_back(function);
-  return {region_between(code.first, code.last, versioning.fallback()), functions};
+  return {region_between(code.first, code.last, versioning.fallback()), std::move(region),
+          functions};
 }
 
 } // namespace ssaopt::poly

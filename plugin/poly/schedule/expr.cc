@@ -102,7 +102,11 @@ Expr operator*(const Expr &a, const Expr &b) {
 
 Expr operator<=(const Expr &a, const Expr &b) {
   const std::optional<std::int64_t> difference = distance(a, b);
-  return difference ? Expr(*difference >= 0) : Expr(Op::LessEqual, {a, b});
+  if (difference)
+    return *difference >= 0;
+  if (a.op == Op::Constant && b.op == Op::Add && b.operands[1].op == Op::Constant)
+    return a - b.operands[1] <= b.operands[0];
+  return {Op::LessEqual, {a, b}};
 }
 
 Expr operator&&(const Expr &a, const Expr &b) {
