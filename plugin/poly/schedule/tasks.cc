@@ -8,10 +8,6 @@ namespace {
 /// Many times what it takes to start and join the threads.
 constexpr double least_cycles = 200'000;
 
-Expr ceiling(const Expr &value, const Expr &divisor) {
-  return floor_divide(value + divisor - 1, divisor);
-}
-
 Expr is_enough_work(const Planning &planning, const Group &group, double cycles) {
   const auto lighter = [&](const auto &a, const auto &b) {
     return planning.weights[a.first] < planning.weights[b.first];
@@ -55,15 +51,17 @@ Expr count_slices(const Planning &planning, const Group &group, double cycles, s
 
 Slices::Slices(Variables &variables, Code &code, Interval range, const Expr &wanted,
                std::int64_t multiple)
-    : range_(std::move(range)), size_(variables.add("slice")), count_(variables.add("slices")) {
-  const Expr length = range_.length();
-  append(code, {Assign{size_, max_of(ceiling(length, wanted * multiple), 1) * multiple},
-                Assign{count_, ceiling(length, size_)}});
+    : range_(std::move(range)), multiple_(multiple), steps_(variables.add("steps")),
+      count_(variables.add("slices")) {
+  append(code, {Assign{steps_, floor_divide(range_.length() + (multiple - 1), multiple)},
+                Assign{count_, min_of(steps_, wanted)}});
 }
 
 Interval Slices::at(const Expr &index) const {
-  const Expr first = range_.first + index * size_;
-  return {first, min_of(first + size_ - 1, range_.last)};
+  const auto start = [&](const Expr &slice) {
+    return range_.first + floor_divide(slice * steps_, count_) * multiple_;
+  };
+  return {start(index), min_of(start(index + 1) - 1, range_.last)};
 }
 
 } // namespace ssaopt::poly

@@ -16,7 +16,7 @@ bool may_use_threads(const Planning &planning, const Group &group);
 Expr count_slices(const Planning &planning, const Group &group, double cycles, std::int64_t each,
                   Code &code);
 
-/// A range in equal slices, but for the last.
+/// A range in slices that are as even as whole steps allow.
 class Slices {
 public:
   /// At most `wanted` of them, in steps of `multiple`. Appends the arithmetic to `code`.
@@ -28,7 +28,8 @@ public:
 
 private:
   Interval range_;
-  Variable size_;
+  std::int64_t multiple_;
+  Variable steps_;
   Variable count_;
 };
 
