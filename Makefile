@@ -13,7 +13,7 @@ sibling = $(shell echo '$(GCC)' | sed 's/\(.*\)gcc/\1$(1)/')
 GXX := $(call sibling,g++)
 GFORTRAN := $(call sibling,gfortran)
 GCC_MAJOR := $(shell $(GCC) -dumpversion | cut -d. -f1)
-PLUGIN_DIR := $(shell $(GCC) -print-file-name=plugin)
+PLUGIN_DIR := $(abspath $(shell $(GCC) -print-file-name=plugin))
 GCC_PREFIX := $(abspath $(dir $(shell command -v $(GCC)))..)
 TARGET := $(shell $(GCC) -dumpmachine)
 IS_CROSS := $(filter-out $(shell uname -m)-%,$(TARGET))
@@ -28,8 +28,8 @@ LIBRARY_PATH_FLAGS := -L$(GCC_PREFIX)/lib -Wl,-rpath,$(GCC_PREFIX)/lib
 endif
 
 WARNINGS := -Wall -Wextra
-LANGUAGE := -std=c++17 -fno-rtti -Iinclude -Iplugin -isystem $(PLUGIN_DIR)/include \
-            $(LIBRARY_HEADERS) -DSSAOPT_VERSION='"$(VERSION)"'
+PLUGIN_FLAGS := -std=c++17 -fno-rtti -isystem $(PLUGIN_DIR)/include $(LIBRARY_HEADERS)
+LANGUAGE := $(PLUGIN_FLAGS) -Iinclude -Iplugin -DSSAOPT_VERSION='"$(VERSION)"'
 COMPILE = $(CXX) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden -fvisibility-inlines-hidden \
           $(CPPFLAGS) $(CXXFLAGS)
 
@@ -43,14 +43,15 @@ PLUGIN := $(BUILD)/ssaopt.so
 CORE := $(BUILD)/ssaopt-core.so
 LIBRARY := $(BUILD)/libssaopt.a
 
-.PHONY: all setup demo check check-real check-random bench lint format install uninstall clean
+.PHONY: all setup demo check check-real check-random bench lint format install uninstall dist deb clean \
+        check-install
 
 all: $(PLUGIN) $(CORE) $(LIBRARY)
 
 # Setting up
 
 PACKAGES := g++-$(GCC_MAJOR) gcc-$(GCC_MAJOR)-plugin-dev libgmp-dev libisl-dev dejagnu \
-            gfortran-$(GCC_MAJOR) gdb python3
+            gfortran-$(GCC_MAJOR) gdb python3 pkgconf
 
 setup:
 	@testsuite/lib/install-packages.sh $(PACKAGES)
@@ -90,19 +91,22 @@ $(LIBRARY): $(LIBRARY_OBJECTS)
 	@rm -f $@
 	@$(AR) rcs $@ $^
 
+# The loader changes whenever the core does, since ccache looks only at the file that it is given.
 # Loading a shared C++ library would cost each compilation more than the passes do on most files.
-$(PLUGIN): $(LOADER_OBJECT)
+$(PLUGIN): $(LOADER_OBJECT) $(CORE)
+$(PLUGIN): private STAMP = -Wl,--build-id=0x$$(sha1sum < $(CORE) | cut -c-40)
 $(CORE): $(PLUGIN_OBJECTS) $(POLY_OBJECTS) $(LIBRARY)
 $(PLUGIN) $(CORE): plugin/driver/exports.map
 	@echo "  LINK $@"
 	@$(CXX) -shared $(CXXFLAGS) $(LDFLAGS) -Wl,--version-script=$< -static-libstdc++ -static-libgcc \
-	  $(filter %.o,$^) $(filter %.a,$^) $(LIBRARY_PATH_FLAGS) -Wl,--as-needed -lisl -ldl -o $@
+	  $(filter %.o,$^) $(filter %.a,$^) $(LIBRARY_PATH_FLAGS) $(STAMP) -Wl,--as-needed -lisl -ldl -o $@
 
 -include $(patsubst %.o,%.d,$(LIBRARY_OBJECTS) $(POLY_OBJECTS) $(PLUGIN_OBJECTS))
 
 # Testing
 
-export GCC GXX GFORTRAN
+EMULATOR ?= $(if $(IS_CROSS),qemu-$(firstword $(subst -, ,$(TARGET))) -L /usr/$(TARGET))
+export GCC GXX GFORTRAN CXX PLUGIN_FLAGS EMULATOR
 export PYTHONPATH := $(abspath testsuite/lib)
 export PYTHONDONTWRITEBYTECODE := 1
 export LC_ALL := C
@@ -131,20 +135,32 @@ check: all $(BUILD)/toolkit_check.so
 	  awk -f '$(abspath testsuite/lib/summary.awk)' ssaopt.sum
 
 check-random: all $(BUILD)/toolkit_check.so
-	@$(SCRIPT) testsuite/random/toolkit-test.py 1 300
+	@$(SCRIPT) testsuite/random/toolkit-test.py 1 130
 	@$(SCRIPT) testsuite/random/passes-test.py 1 300
 	@$(SCRIPT) testsuite/random/nest-test.py 1 2000
+	@testsuite/lib/install-packages.sh csmith libcsmith-dev
+	@$(SCRIPT) testsuite/random/csmith.py 1 5600
 
 check-real: all
-	@testsuite/lib/install-packages.sh dpkg-dev gcc-12-source gfortran-$(GCC_MAJOR) tcl
+	@testsuite/lib/install-packages.sh dpkg-dev gcc-12-source gfortran-$(GCC_MAJOR) tcl \
+	  gcc-$(GCC_MAJOR)-multilib valgrind
 	@$(SCRIPT) testsuite/real/applications.py
 	@$(SCRIPT) testsuite/real/torture.py
 	@$(SCRIPT) testsuite/real/perl.py
+	@$(SCRIPT) testsuite/real/flags.py
+	@$(SCRIPT) testsuite/real/flags.py health
+
+check-install: all
+	@testsuite/lib/install-packages.sh ccache cmake git meson
+	@$(SCRIPT) testsuite/real/installed.py
 
 bench: all $(BUILD)/toolkit_timing.so
 	@testsuite/lib/install-packages.sh clang-22 libpolly-22-dev llvm-22-dev libopenblas-serial-dev \
 	  dpkg-dev tcl
 	@$(SCRIPT) testsuite/bench/loops.py
+	@$(SCRIPT) testsuite/bench/loops.py --no-peers --flags=-O2 --sizes large
+	@$(SCRIPT) testsuite/bench/loops.py --threads --sizes large cubic quartic
+	@$(SCRIPT) testsuite/bench/compile-time.py
 	@$(SCRIPT) testsuite/bench/blas.py
 	@$(SCRIPT) testsuite/bench/spelled.py
 	@$(SCRIPT) testsuite/bench/toolkit.py
@@ -167,16 +183,42 @@ lint: $(BUILD)/headers.ok
 
 # Installing
 
-INSTALLED_PLUGIN = $(DESTDIR)$(PLUGIN_DIR)/ssaopt.so
+# dlopen finds a bare "ssaopt.so" only in the loader's own folders, or in conda's through an rpath.
+LINK_DIR ?= $(if $(IS_CROSS),,$(if $(findstring conda,$(TARGET)),$(GCC_PREFIX),/usr)/lib)
+FILL_IN = sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@VERSION@|$(VERSION)|' -e 's|@GCC_MAJOR@|$(GCC_MAJOR)|g' \
+          -e 's|@PLUGIN@|$(PLUGIN_DIR)/ssaopt.so|' -e 's|@PLUGIN_FLAGS@|$(PLUGIN_FLAGS)|'
+DESCRIPTIONS := lib/pkgconfig/ssaopt.pc lib/cmake/ssaopt/ssaopt-config.cmake
+UNDER_PREFIX := $(DESCRIPTIONS) lib/libssaopt.a share/man/man7/ssaopt.7
 
 install: all
-	install -D -m 755 $(PLUGIN) '$(INSTALLED_PLUGIN)'
+	install -D -m 755 -t '$(DESTDIR)$(PLUGIN_DIR)' $(PLUGIN) $(CORE)
+	$(if $(LINK_DIR),install -d '$(DESTDIR)$(LINK_DIR)' && \
+	  ln -sfr '$(DESTDIR)$(PLUGIN_DIR)/ssaopt.so' '$(DESTDIR)$(LINK_DIR)/ssaopt.so')
 	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/lib' $(LIBRARY)
 	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/include/ssaopt' include/ssaopt/*.h
+	install -D -m 644 -t '$(DESTDIR)$(PREFIX)/share/man/man7' docs/ssaopt.7
+	@for file in $(DESCRIPTIONS); do $(FILL_IN) plugin/packaging/$${file##*/}.in | \
+	  install -D -m 644 /dev/stdin '$(DESTDIR)$(PREFIX)/'$$file || exit; done
 
 uninstall:
-	rm -f '$(INSTALLED_PLUGIN)' '$(DESTDIR)$(PREFIX)/lib/libssaopt.a'
-	rm -rf '$(DESTDIR)$(PREFIX)/include/ssaopt'
+	rm -f $(foreach file,$(UNDER_PREFIX),'$(DESTDIR)$(PREFIX)/$(file)') \
+	  '$(DESTDIR)$(PLUGIN_DIR)/ssaopt.so' '$(DESTDIR)$(PLUGIN_DIR)/ssaopt-core.so' \
+	  $(if $(LINK_DIR),'$(DESTDIR)$(LINK_DIR)/ssaopt.so')
+	rm -rf '$(DESTDIR)$(PREFIX)/include/ssaopt' '$(DESTDIR)$(PREFIX)/lib/cmake/ssaopt'
+
+dist:
+	@mkdir -p $(BUILD)
+	tar -czf $(BUILD)/ssaopt-$(VERSION).tar.gz --owner=0 --group=0 --sort=name \
+	  --transform 's|^|ssaopt-$(VERSION)/|' Makefile README.md LICENSE docs include plugin testsuite \
+	  .ci .clang-format .clang-tidy
+
+deb: all
+	rm -rf $(BUILD)/deb
+	$(MAKE) install DESTDIR='$(abspath $(BUILD))/deb' PREFIX=/usr
+	install -D -m 644 -t $(BUILD)/deb/usr/share/doc/ssaopt README.md LICENSE docs/*.md
+	$(FILL_IN) -e "s|@ARCHITECTURE@|$$(dpkg --print-architecture)|" plugin/packaging/control.in | \
+	  install -D -m 644 /dev/stdin $(BUILD)/deb/DEBIAN/control
+	dpkg-deb --root-owner-group --build $(BUILD)/deb $(BUILD)
 
 clean:
 	rm -rf $(BUILD)

@@ -46,6 +46,12 @@ inline gimple *final_statement(basic_block block) {
   return gsi_stmt(gsi_last_nondebug_bb(block));
 }
 
+/// Whether `e` leads only to `__builtin_unreachable`, as in the assumptions that libraries state.
+inline bool is_never_taken(edge e) {
+  return EDGE_COUNT(e->dest->succs) == 0 && e->dest->index != EXIT_BLOCK &&
+         gimple_seq_unreachable_p(bb_seq(e->dest));
+}
+
 /// The operands that read `name`, debug statements aside.
 std::vector<use_operand_p> real_uses(tree name);
 

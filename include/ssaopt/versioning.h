@@ -27,7 +27,7 @@ public:
   static Checked<> check(const Region &region);
 
   /// Adds the guard, which so far always passes, and an empty replacement that leaves by the
-  /// region's first exit.
+  /// region's first exit that can be taken.
   static Checked<Versioning> open(Region region);
 
   /// Where the next condition is computed. It runs only if the earlier ones held.

@@ -33,12 +33,6 @@ tree strip_copies(tree node) {
   return node;
 }
 
-std::string constant_text(tree constant) {
-  if (TREE_CODE(constant) == INTEGER_CST && tree_fits_shwi_p(constant))
-    return std::to_string(tree_to_shwi(constant));
-  return dump_text(constant);
-}
-
 /// The offset of a POINTER_PLUS_EXPR as an index, if it is one scaled by `element_size`.
 tree index_of(tree offset, tree element_size) {
   if (!element_size || TREE_CODE(element_size) != INTEGER_CST || integer_zerop(element_size))
@@ -139,7 +133,7 @@ const std::string &ExpressionPrinter::label(tree name) {
 ExpressionPrinter::Text ExpressionPrinter::print(tree node, unsigned depth) {
   node = strip_copies(node);
   if (CONSTANT_CLASS_P(node))
-    return {constant_text(node)};
+    return {value_text(node)};
   if (TREE_CODE(node) != SSA_NAME)
     return print_reference(node, depth);
   if (SSA_NAME_IS_DEFAULT_DEF(node)) {
@@ -165,14 +159,8 @@ ExpressionPrinter::Text ExpressionPrinter::print_definition(tree name, unsigned 
   if (is_load(definition) || is_a<gphi *>(definition))
     return operands.size() == 1 ? print(operands[0], depth)
                                 : Text{"one_of" + print_list(operands, depth)};
-  if (auto *call = dyn_cast<gcall *>(definition)) {
-    tree callee = gimple_call_fndecl(call);
-    const std::string function = gimple_call_internal_p(call)
-                                     ? internal_fn_name(gimple_call_internal_fn(call))
-                                 : callee ? dump_text(callee)
-                                          : "indirect_call";
-    return {function + print_list(operands, depth)};
-  }
+  if (auto *call = dyn_cast<gcall *>(definition))
+    return {callee_name(call) + print_list(operands, depth)};
   if (auto *assign = dyn_cast<gassign *>(definition))
     return print_assignment(assign, depth);
   return {"asm(" + line_of(definition) + ")"};
@@ -191,17 +179,15 @@ ExpressionPrinter::Text ExpressionPrinter::print_assignment(gassign *assign, uns
     return widens ? print(first, depth)
                   : Text{"(" + dump_text(type) + ")" + print(first, depth).operand()};
   }
-  const std::string symbol = op_symbol_code(code);
-  const bool has_symbol = symbol.find("<<<") == std::string::npos && !ISALPHA(symbol[0]);
+  const std::string symbol = operator_name(code);
+  const bool has_symbol = !ISALPHA(symbol[0]);
   if (has_symbol && gimple_num_ops(assign) == 2)
     return {symbol + print(first, depth).operand(), false};
   if (has_symbol && gimple_num_ops(assign) == 3) {
     const std::string left = print(first, depth).operand();
     return {left + " " + symbol + " " + print(gimple_assign_rhs2(assign), depth).operand(), false};
   }
-  std::string function = get_tree_code_name(code);
-  function.erase(std::min(function.size(), function.rfind("_expr")));
-  return {function + print_list(operands_of(gimple_assign_lhs(assign)), depth)};
+  return {symbol + print_list(operands_of(gimple_assign_lhs(assign)), depth)};
 }
 
 ExpressionPrinter::Text ExpressionPrinter::print_reference(tree reference, unsigned depth) {

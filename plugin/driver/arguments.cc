@@ -86,6 +86,11 @@ void set_extract(Request &request, const std::string &value) {
   }
 }
 
+void set_report(Request &request, const std::string &folder) {
+  request.passes["report"] = true;
+  request.settings.report = Report{folder};
+}
+
 std::vector<Argument> argument_table() {
   std::vector<Argument> table;
   for (const PassInfo &pass : pass_table()) {
@@ -94,6 +99,8 @@ std::vector<Argument> argument_table() {
     };
     if (pass.run == run_extract)
       table.push_back({pass.name, "loops|cold|all", pass.help, set_extract});
+    else if (pass.run == run_report)
+      table.push_back({pass.name, "DIR", pass.help, set_report});
     else
       table.push_back({pass.name, nullptr, pass.help, turn(true)});
     table.push_back({std::string("no-") + pass.name, nullptr, nullptr, turn(false)});

@@ -69,6 +69,8 @@ const std::vector<PassInfo> &pass_table() {
   static const std::vector<PassInfo> table{
       {"trace", Stage::Source, run_trace, false, true, nullptr,
        "dump where each loaded, stored, returned or tested value comes from"},
+      {"report", Stage::Source, run_report, false, false, nullptr,
+       "write an HTML page for each translation unit"},
       {"regions", Stage::Source, run_regions, false, true, nullptr,
        "split region headers; dump each region's inputs, outputs and exits"},
       {"count", Stage::Source, run_count, false, false, finish_count,
@@ -108,6 +110,12 @@ void register_passes(const char *plugin_name, Request &request) {
              "analyses pointers; use %<-O1%> or above",
              info->name);
   }
+  // -fcompare-debug compiles everything a second time.
+  if (request.passes.count("report") && request.passes.at("report") && !flag_compare_debug)
+    register_callback(
+        plugin_name, PLUGIN_FINISH_UNIT,
+        [](void *, void *report) { write_page(*static_cast<Report *>(report)); },
+        &*request.settings.report);
   for (const std::string &dump : request.dumps)
     request_dump(dump);
 }

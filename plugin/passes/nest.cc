@@ -75,8 +75,12 @@ unsigned transform_nests(Settings &settings, bool only_expands) {
         allowed ? poly::PlannedNest::plan(loop, surroundings, goal) : allowed.refusal();
     if (!plan) {
       remark_missed(location_of(block), plan.refusal());
+      if (settings.report)
+        settings.report->add_nest(location_of(block), false, plan.refusal().message);
     } else if (taken = loop; settings.allow_transformation()) {
       remark_optimized(location_of(block), plan->summary());
+      if (settings.report)
+        settings.report->add_nest(location_of(block), true, plan->summary(), plan->text());
       plans.push_back(std::move(*plan));
     }
   }

@@ -1,7 +1,7 @@
 // What the driver and the passes know of each other.
 #pragma once
 
-#include "ssaopt/gcc.h"
+#include "passes/report.h"
 
 namespace ssaopt {
 
@@ -14,6 +14,7 @@ public:
   bool threads = false;
   ExtractMode extract = ExtractMode::Loops;
   std::int64_t expand_limit = std::int64_t{256} << 20; ///< Bytes of heap for one nest.
+  std::optional<Report> report;
   std::optional<std::string> only;
   std::optional<unsigned long> limit;
 
@@ -37,6 +38,7 @@ constexpr const char *exemption_attribute = "no_ssaopt";
 
 // Each works on the current function and returns GCC's TODO flags.
 unsigned run_trace(Settings &settings);
+unsigned run_report(Settings &settings);
 unsigned run_regions(Settings &settings);
 unsigned run_count(Settings &settings);
 unsigned run_extract(Settings &settings);

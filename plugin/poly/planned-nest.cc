@@ -7,6 +7,7 @@
 #include "poly/model/build.h"
 #include "poly/planned-nest.h"
 #include "poly/schedule/in-order.h"
+#include "poly/schedule/plan-text.h"
 #include "poly/schedule/planner.h"
 #include "ssaopt/ranges.h"
 #include "ssaopt/versioning.h"
@@ -133,6 +134,10 @@ Checked<PlannedNest> PlannedNest::plan(class loop *root, Surroundings &surroundi
 
 std::string PlannedNest::summary() const {
   return parts_->plan.notes.empty() ? "regenerated the loops" : join(parts_->plan.notes, ", ");
+}
+
+std::string PlannedNest::text() const {
+  return to_text(parts_->plan, *parts_->nest);
 }
 
 FastPath PlannedNest::apply() const {

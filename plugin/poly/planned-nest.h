@@ -26,6 +26,9 @@ public:
   /// What the plan does, for a remark.
   std::string summary() const;
 
+  /// The guard and the loops as readable C.
+  std::string text() const;
+
   /// A plan uses the names that earlier nests define, so apply later nests'
   /// plans first.
   FastPath apply() const;

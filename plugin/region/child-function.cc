@@ -322,6 +322,13 @@ private:
           MAY_HAVE_DEBUG_BIND_STMTS && variable && !SSA_NAME_IS_DEFAULT_DEF(name) &&
           target_for_debug_bind(variable))
         append(start_, gimple_build_debug_bind(variable, name, nullptr));
+    // In the header, since GCC drops the values of a first block that has become empty.
+    gimple_stmt_iterator at = gsi_after_labels(blocks_.at(region_.header()));
+    for (tree local : signature_.shared)
+      if (tree address = remap_.address_of(local);
+          MAY_HAVE_DEBUG_BIND_STMTS && !SSA_NAME_IS_DEFAULT_DEF(address))
+        gsi_insert_before_without_update(
+            &at, gimple_build_debug_bind(SSA_NAME_VAR(address), address, nullptr), GSI_SAME_STMT);
   }
 
   void finish_function() {

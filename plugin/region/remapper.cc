@@ -37,7 +37,15 @@ void Remapper::share(tree local, tree address) {
   tree shown = copy_decl_for_dup_finish(
       this, local,
       build_decl(DECL_SOURCE_LOCATION(local), VAR_DECL, DECL_NAME(local), TREE_TYPE(local)));
-  SET_DECL_VALUE_EXPR(shown, build_simple_mem_ref(SSA_NAME_VAR(address)));
+  // As for a variable-length array, debuggers follow a pointer that has a location but no name.
+  tree pointer = create_tmp_var(TREE_TYPE(address), "address");
+  DECL_IGNORED_P(pointer) = false;
+  DECL_NAMELESS(pointer) = true;
+  declare_in_scope(pointer, local);
+  tree copy = addresses_[local] = make_ssa_name(pointer);
+  gimple_seq_add_stmt_without_update(&prologue_, gimple_build_assign(copy, address));
+
+  SET_DECL_VALUE_EXPR(shown, build_simple_mem_ref(pointer));
   DECL_HAS_VALUE_EXPR_P(shown) = true;
   declare_in_scope(shown, local);
 }
@@ -123,7 +131,6 @@ tree Remapper::rewrite(tree *node, int *descend, void *data) {
                    build_int_cst(TREE_TYPE(address->second), 0));
     TREE_THIS_VOLATILE(*node) = TREE_SIDE_EFFECTS(*node) = TREE_THIS_VOLATILE(local);
     TREE_THIS_NOTRAP(*node) = true;
-
   } else if (DECL_P(*node)) {
     if (auto_var_in_fn_p(*node, remap.src_fn) ||
         (TREE_CODE(*node) == FIELD_DECL && remap.copies_.get(*node)))

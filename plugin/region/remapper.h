@@ -18,6 +18,8 @@ public:
   /// Makes `local` what `address` points to.
   void share(tree local, tree address);
 
+  tree address_of(tree shared) const { return addresses_.at(shared); }
+
   tree decl(tree original) { return remap_decl(original, this); }
   tree name(tree original);
   location_t location(location_t original);

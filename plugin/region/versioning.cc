@@ -36,6 +36,7 @@ Versioning::Versioning(Region region) : region_(std::move(region)) {
   basic_block test = split_edge(*region_.split_header());
   fallback_ = split_edge(single_succ_edge(test));
   exits_ = region_.exits();
+  std::stable_partition(exits_.begin(), exits_.end(), std::not_fn(is_never_taken));
   for (edge e : exits_)
     memory_.open_join(split_edge(e));
   outputs_ = region_.boundary().outputs;

@@ -27,12 +27,31 @@ std::string line_of(const gimple *stmt) {
   return line_of(gimple_location(stmt));
 }
 
-std::string describe_call(const gcall *call) {
+std::string value_text(tree value) {
+  if (TREE_CODE(value) == INTEGER_CST && tree_fits_shwi_p(value))
+    return std::to_string(tree_to_shwi(value));
+  const std::string name = source_name(value);
+  return name.empty() ? dump_text(value) : name;
+}
+
+std::string operator_name(tree_code code) {
+  std::string name = op_symbol_code(code);
+  if (name.find("<<<") == std::string::npos && !ISALPHA(name[0]))
+    return name;
+  name = get_tree_code_name(code);
+  return name.erase(std::min(name.size(), name.rfind("_expr")));
+}
+
+std::string callee_name(const gcall *call) {
   if (gimple_call_internal_p(call))
-    return "the call to " + quoted(internal_fn_name(gimple_call_internal_fn(call)));
-  if (tree callee = gimple_call_fndecl(call))
-    return "the call to " + quoted(lang_hooks.decl_printable_name(callee, 0));
-  return "the indirect call";
+    return internal_fn_name(gimple_call_internal_fn(call));
+  tree callee = gimple_call_fndecl(call);
+  return callee ? lang_hooks.decl_printable_name(callee, 0) : "indirect_call";
+}
+
+std::string describe_call(const gcall *call) {
+  const bool is_direct = gimple_call_internal_p(call) || gimple_call_fndecl(call);
+  return is_direct ? "the call to " + quoted(callee_name(call)) : "the indirect call";
 }
 
 location_t location_of(basic_block block) {
@@ -40,6 +59,11 @@ location_t location_of(basic_block block) {
     return stmt && !is_gimple_debug(stmt) && gimple_code(stmt) != GIMPLE_LABEL &&
            LOCATION_LOCUS(gimple_location(stmt)) > BUILTINS_LOCATION;
   };
+  // An assumption that an inlined accessor states is not the loop's test.
+  for (int skipped = 0; skipped < 8 && EDGE_COUNT(block->succs) == 2; ++skipped)
+    if (const bool first = is_never_taken(EDGE_SUCC(block, 0));
+        first || is_never_taken(EDGE_SUCC(block, 1)))
+      block = EDGE_SUCC(block, first ? 1 : 0)->dest;
   if (gimple *last = final_statement(block); known(last) && is_ctrl_stmt(last))
     return gimple_location(last);
   for (const gimple *stmt : statements(block))

@@ -15,6 +15,14 @@ std::string source_name(tree node);
 std::string line_of(location_t location);
 std::string line_of(const gimple *stmt);
 
+/// A constant, or a variable's name if it has one.
+std::string value_text(tree value);
+
+/// "+" or "<<", or for an operation without a symbol, a name such as "min".
+std::string operator_name(tree_code code);
+
+std::string callee_name(const gcall *call);
+
 /// "the call to 'f'", or "the indirect call".
 std::string describe_call(const gcall *call);
 

@@ -24,4 +24,4 @@ int main(void) {
 // { dg-final { scan-dump expand {write .*\[i0, i1\] -> t_3\[i0\] } } }
 // { dg-final { scan-dump expand {write .*\[i0\] -> t_0\[1 \+ i0\] } } }
 // { dg-final { scan-dump expand {^removed dependence } } }
-// { dg-final { scan-dump expand {^t_bytes\d+ = .*max\(m \+ 1, 0\) \* 8} } }
+// { dg-final { scan-dump expand {^t_bytes_\d+ = .*max\(m \+ 1, 0\) \* 8} } }

@@ -7,6 +7,11 @@
 #include <stdio.h>
 
 #define TEST __attribute__((noipa)) static
+#ifdef __aarch64__
+#define SAVED_REGISTER "x19"
+#else
+#define SAVED_REGISTER "rbx"
+#endif
 static jmp_buf resume;
 
 TEST void jump(void) {
@@ -61,15 +66,15 @@ done:
 }
 
 TEST long with_register(long n) {
-  register long pinned __asm__("rbx") = 0;
+  register long pinned __asm__(SAVED_REGISTER) = 0;
   for (long i = 0; i < n; i++) // { dg-missed "register variable 'pinned'" }
-    __asm__("add %1, %0" : "+r"(pinned) : "r"(i));
+    __asm__("" : "=r"(pinned) : "0"(pinned + i));
   return pinned;
 }
 
 static inline __attribute__((always_inline)) long with_immediate(long v, const int amount) {
   for (long i = 0; i < v % 7; i++) // { dg-missed "always_inline" }
-    __asm__("shl %1, %0" : "+r"(v) : "J"(amount));
+    __asm__("" : "=r"(v) : "0"(v << amount), "i"(amount));
   return v;
 }
 

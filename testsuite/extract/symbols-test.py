@@ -4,7 +4,7 @@
 import re
 from pathlib import Path
 
-from harness import GCC, check, plugin, run
+from harness import EMULATOR, GCC, check, plugin, run
 
 Path("in.c").write_text("""#include <stdio.h>
 #include <stdlib.h>
@@ -16,9 +16,9 @@ __attribute__((noipa)) int scaled_sum(const int *values, int count, int scale) {
   }
   return sum + seen[0];
 }
-__attribute__((target("avx2"), section(".text.own"), no_sanitize("address"))) void wide(int *a, int n) {
+__attribute__((target(TARGET), section(".text.own"), no_sanitize("address"))) void wide(int *a, int n) {
   for (int i = 0; i < n; a[i++]++)
-    __asm__("vpaddd %%ymm0, %%ymm0, %%ymm0" : "+m"(a[i]) : : "ymm0");
+    a[i] = CRC(a[i], i);
 }
 int checked(int v) {
   if (v < 0) {
@@ -29,9 +29,11 @@ int checked(int v) {
   return v;
 }
 int main(void) { return scaled_sum((int[]){5, 6}, 2, 3) != 42; }
-""")
+""".replace("TARGET", '"+crc"' if EMULATOR else '"sse4.2"')
+   .replace("CRC", "__builtin_aarch64_crc32cw" if EMULATOR else "__builtin_ia32_crc32si"))
 
-for level in ["-O0", "-O2"]:
+# The host's gdb runs only the host's programs.
+for level in [] if EMULATOR else ["-O0", "-O2"]:
     run(GCC, level, "-g", "-fchecking=2", *plugin("extract=loops"), "in.c", "-o", "program")
     session = run("gdb", "-batch", "-nx", *(f"-ex={command}" for command in [
         "break in.c:6", "run", "continue", "backtrace", "print i", "print sum", "print seen"]), "./program")

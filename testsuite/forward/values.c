@@ -10,7 +10,7 @@ struct triple {
 
 TEST int joined(int *p, int c) {
   if (c)
-    p[1] = c;
+    p[1] = c, p[3] = c;
   else
     p[1] = 9;
   p[2] = 0;

@@ -13,6 +13,9 @@ GCC = os.environ.get("GCC", "gcc")
 GXX = os.environ.get("GXX", "g++")
 GFORTRAN = os.environ.get("GFORTRAN", "gfortran")
 PLUGIN = BUILD / "ssaopt.so"
+# For a cross compiler: how to run its programs, and the x86 flags that the tests use but it lacks.
+EMULATOR = os.environ.get("EMULATOR", "").split()
+X86_FLAGS = ["-march=native", "-mno-avx512f", "-mfentry"]
 
 
 def plugin(*arguments, path=PLUGIN):
@@ -20,9 +23,20 @@ def plugin(*arguments, path=PLUGIN):
     return [f"-fplugin={path}"] + [f"-fplugin-arg-{path.stem}-{a}" for a in arguments]
 
 
+def emulated(command, folder):
+    """The command as it must be for a cross compiler, or for a program that one has made."""
+    program = Path(folder or ".", command[0])
+    if "/" in command[0] and program.read_bytes()[18:20] != Path(sys.executable).read_bytes()[18:20]:
+        return [*EMULATOR, *command]
+    return [word for word in command if word not in X86_FLAGS]
+
+
 def attempt(*command, **options):
     """Runs a command; the result's stdout holds both output streams."""
-    return subprocess.run([str(word) for word in command], stdout=subprocess.PIPE,
+    words = [str(word) for word in command]
+    if EMULATOR:
+        words = emulated(words, options.get("cwd"))
+    return subprocess.run(words, stdout=subprocess.PIPE,
                           stderr=subprocess.STDOUT, text=True, errors="replace", **options)
 
 

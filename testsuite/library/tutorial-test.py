@@ -2,24 +2,20 @@
 """Installs into a staging folder, runs the tutorial's commands outside the tree, and uninstalls."""
 
 import os
-import re
-import shutil
 from pathlib import Path
 
-from harness import BUILD, GCC, GXX, ROOT, check, run
+import manual
+from harness import BUILD, GCC, ROOT, check, run
 
 stage = Path("a stage").resolve()
-make = ["make", "-C", ROOT, f"BUILD={os.path.relpath(BUILD, ROOT)}", f"GCC={GCC}", f"DESTDIR={stage}", "PREFIX=/opt"]
+make = ["make", "-C", ROOT, f"BUILD={os.path.relpath(BUILD, ROOT) if BUILD.is_relative_to(ROOT) else BUILD}",
+        f"GCC={GCC}", f"DESTDIR={stage}", "PREFIX=/opt"]
 run(*make, "install")
-check(len(list(stage.rglob("ssaopt.so"))) == 1, "the plugin is not installed")
+for name in ["ssaopt.so", "ssaopt-core.so", "ssaopt-config.cmake", "ssaopt.7"]:
+    check(any(stage.rglob(name)), f"{name} is not installed")
 
-shutil.copytree(ROOT / "docs/example", "example")
-tutorial = (ROOT / "docs/tutorial.md").read_text()
-commands, printed = re.search(r"```sh\n(g\+\+.*?)```.*?```\n(.*?)```", tutorial, re.S).groups()
-commands = re.sub(r"\bgcc\b", GCC, commands.replace("g++", GXX))
-output = run("sh", "-ec", commands, cwd="example",
-             env={**os.environ, "CPATH": f"{stage}/opt/include", "LIBRARY_PATH": f"{stage}/opt/lib"})
-check(output == printed, output)
+manual.follow_tutorial(Path("example"), CPATH=f"{stage}/opt/include", LIBRARY_PATH=f"{stage}/opt/lib",
+                       PKG_CONFIG_PATH=f"{stage}/opt/lib/pkgconfig")
 
 run(*make, "uninstall")
-check(not [path for path in stage.rglob("*") if path.is_file()], "uninstall leaves files")
+check(all(path.is_dir() for path in stage.rglob("*")), "uninstall leaves files")

@@ -17,6 +17,15 @@ KERNEL void strided(int n, long stride, double *a) {
       a[i * stride + j] = a[i * stride + j] * 0.5 + i;
 }
 
+KERNEL void assuming(int n, double a[N][N]) {
+  for (int j = 0; j < n; j++) // { dg-optimized "" }
+    for (int i = 0; i < n; i++) {
+      if (a[i][j] < 0)
+        __builtin_unreachable();
+      a[i][j] *= 2;
+    }
+}
+
 KERNEL void wrapping(unsigned char first, unsigned stride, int n, double *a) {
   for (unsigned j = 0; j < (unsigned)n; j++) // { dg-optimized "" }
     for (unsigned i = 0; i < (unsigned)n; i++)
@@ -118,6 +127,7 @@ int main(void) {
   const long strides[] = {N, N - 1, 1, 0, -N, -3};
   for (int i = 0; i < COUNT(strides); i++)
     strided(N, strides[i], a + cells / 2);
+  assuming(N, (void *)a);
   wrapping(0, 300, N, a);
   wrapping(250, 300, N, a);
   wrapping(0, 1U << 31, 1, a);

@@ -19,7 +19,7 @@ int main(void) {
       for (long i = 0; i < cells; i++)
         arrays[which][i] = values[i] * %s + (i %% (n + 1) ? 0 : 4 * n);
     }
-    void %s();
+    void %s(int, void *, void *, void *, void *);
     %s((int)n, arrays[0], arrays[1], arrays[2], arrays[3]);
     for (int which = 0; which < 4; which++)
       show(arrays[which], cells * sizeof **arrays);

@@ -1,22 +1,25 @@
 #!/usr/bin/env python3
 """Each spelling of a kernel is optimised as a whole, and gives the bits of the plain flat one."""
 
-import ctypes
-import random
 from pathlib import Path
 
 import spellings
-from harness import GCC, check, run
+from harness import GCC, ROOT, check, run
 
 N = 101
-rng = random.Random(1)
-data = [[rng.random() + N * (i % (N + 1) == 0) for i in range(N * N)] for _ in "abc"]
+Path("driver.c").write_text(f"""#include "{ROOT}/testsuite/nest/checked.h"
+#include <dlfcn.h>
+int main(int argc, char **argv) {{
+  double *a = numbers({N * N}), *b = numbers({N * N}), *c = numbers({N * N});
+  for (int i = 0; i < {N * N}; i += {N + 1}) a[i] += {N};
+  ((void (*)(int, double *, double *, double *))dlsym(dlopen(argv[1], RTLD_NOW), "kernel"))({N}, a, b, c);
+  show_and_free(c, {N * N});
+}}""")
+run(GCC, "driver.c", "-o", "driver")
 
 
 def result(library):
-    arrays = [(ctypes.c_double * (N * N))(*values) for values in data]
-    ctypes.CDLL(str(library)).kernel(N, *arrays)
-    return bytes(arrays[2])
+    return run("./driver", library)
 
 
 failures = []

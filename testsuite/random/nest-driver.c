@@ -14,7 +14,13 @@ enum placement { ENDS_AT_GUARD, STARTS_AT_GUARD, OVERLAPPING };
 
 // The optimised nests are built with -pg, so this counts their functions' calls.
 int calls;
+#ifdef __x86_64__
 __asm__(".globl __fentry__\n__fentry__: incl calls(%rip)\nret");
+#else
+void _mcount(void) { // NOLINT(bugprone-reserved-identifier)
+  calls++;
+}
+#endif
 
 struct run {
   const struct kernel *kernel;

@@ -1,13 +1,13 @@
 #!/usr/bin/env python3
 """Chosen edits through the library, and its refusals of misuse."""
 
+import os
 from pathlib import Path
 
-from harness import BUILD, GCC, GXX, ROOT, check, run
+from harness import BUILD, GCC, ROOT, check, run
 
 HERE = Path(__file__).resolve().parent
-headers = Path(run(GCC, "-print-file-name=plugin").strip(), "include")
-run(GXX, "-std=c++17", "-fno-rtti", "-shared", "-fPIC", f"-I{headers}", f"-I{ROOT}/include",
+run(os.environ["CXX"], *os.environ["PLUGIN_FLAGS"].split(), "-shared", "-fPIC", f"-I{ROOT}/include",
     HERE / "cases.cc", BUILD / "libssaopt.a", "-o", "cases.so")
 expected = ["phis: 2 then 1, 0 new", "another type: type-mismatch", "bare local: invalid-statement",
             "placed twice: invalid-statement", "used result: invalid-statement",

@@ -4,6 +4,23 @@
 
 namespace ssaopt::poly {
 
+namespace {
+
+/// An unnamed pointer goes by the variable that it was loaded or computed from.
+std::string name_of_input(tree value) {
+  tree origin = value;
+  for (int steps = 0; steps < 8 && source_name(origin).empty(); ++steps)
+    if (TREE_CODE(origin) == ADDR_EXPR || REFERENCE_CLASS_P(origin))
+      origin = TREE_OPERAND(origin, 0);
+    else if (TREE_CODE(origin) == SSA_NAME && POINTER_TYPE_P(TREE_TYPE(origin)) &&
+             is_gimple_assign(SSA_NAME_DEF_STMT(origin)))
+      origin = gimple_assign_rhs1(SSA_NAME_DEF_STMT(origin));
+  const std::string known = source_name(origin);
+  return known.empty() ? dump_text(value) : known;
+}
+
+} // namespace
+
 using Kind = Atom::Kind;
 
 Atoms::Atoms(const Outline &outline, isl::ctx context) : outline_(outline), context_(context) {
@@ -174,23 +191,26 @@ std::string Atoms::name(AtomId id) const {
   case Kind::Floor:
     return "floor((" + text(atom.left) + ") / " + text(atom.right) + ")";
   default:
-    tree value = TREE_CODE(atom.value) == ADDR_EXPR ? TREE_OPERAND(atom.value, 0) : atom.value;
-    const std::string known = source_name(value);
-    return known.empty() ? dump_text(value) : known;
+    return name_of_input(atom.value);
   }
 }
 
 std::string Atoms::text(const Polynomial &polynomial) const {
-  std::vector<std::string> terms;
-  for (const auto &[monomial, coefficient] : polynomial.terms()) {
+  std::vector<std::pair<Monomial, std::int64_t>> terms(polynomial.terms().begin(),
+                                                       polynomial.terms().end());
+  std::stable_sort(terms.begin(), terms.end(),
+                   [](const auto &a, const auto &b) { return a.first.size() > b.first.size(); });
+  std::string sum;
+  for (const auto &[monomial, coefficient] : terms) {
     std::vector<std::string> factors;
-    if (coefficient != 1 || monomial.empty())
-      factors.push_back(std::to_string(coefficient));
+    if (std::abs(coefficient) != 1 || monomial.empty())
+      factors.push_back(std::to_string(std::abs(coefficient)));
     for (AtomId id : monomial)
       factors.push_back(name(id));
-    terms.push_back(join(factors, "*"));
+    sum += coefficient < 0 ? (sum.empty() ? "-" : " - ") : (sum.empty() ? "" : " + ");
+    sum += join(factors, "*");
   }
-  return terms.empty() ? "0" : join(terms, " + ");
+  return sum.empty() ? "0" : sum;
 }
 
 } // namespace ssaopt::poly

@@ -46,7 +46,8 @@ std::optional<Place> Control::source_of(edge e) const {
 
 bool Control::is_conditional(edge e) const {
   return (e->flags & (EDGE_TRUE_VALUE | EDGE_FALSE_VALUE)) && outline_.contains(e->src) &&
-         e != outline_.loops[outline_.loop_of(e->src)].exit;
+         e != outline_.loops[outline_.loop_of(e->src)].exit &&
+         std::none_of(begin(e->src->succs), end(e->src->succs), is_never_taken);
 }
 
 std::vector<edge> Control::edges_into(Place place) const {
@@ -88,8 +89,9 @@ bool Control::always_reaches(Place from, Place to) const {
     if (!dominated_by_p(CDI_DOMINATORS, block, from.block))
       continue;
     for (edge e : block->succs)
-      if (e == outline_.loops[body].exit || e == outline_.loops[body].back ||
-          outline_.rank(e->dest) > last || !dominated_by_p(CDI_DOMINATORS, e->dest, from.block))
+      if (!is_never_taken(e) &&
+          (e == outline_.loops[body].exit || e == outline_.loops[body].back ||
+           outline_.rank(e->dest) > last || !dominated_by_p(CDI_DOMINATORS, e->dest, from.block)))
         return false;
   }
   return true;

@@ -77,7 +77,8 @@ void check_statement(gimple *stmt) {
 
 Outline::Loop describe(class loop *loop, LoopId parent, unsigned depth) {
   const std::string where = "the loop on " + line_of(location_of(loop->header));
-  const std::vector<edge> exits = Region::of_loop(loop).exits();
+  std::vector<edge> exits = Region::of_loop(loop).exits();
+  exits.erase(std::remove_if(exits.begin(), exits.end(), is_never_taken), exits.end());
   if (exits.size() != 1)
     refuse(Reason::ControlFlow, where + (exits.empty() ? " never ends" : " has an early exit"));
   std::vector<edge> back;

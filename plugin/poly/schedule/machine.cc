@@ -41,9 +41,8 @@ int Machine::lanes_for(tree type) {
   if (!fits_in_lane(type))
     return 1;
   const machine_mode mode = targetm.vectorize.preferred_simd_mode(SCALAR_TYPE_MODE(type));
-  unsigned HOST_WIDE_INT lanes = 1;
-  return VECTOR_MODE_P(mode) && GET_MODE_NUNITS(mode).is_constant(&lanes) ? static_cast<int>(lanes)
-                                                                          : 1;
+  // Where the length is not known, the shortest is that of the target's fixed vectors.
+  return VECTOR_MODE_P(mode) ? static_cast<int>(constant_lower_bound(GET_MODE_NUNITS(mode))) : 1;
 }
 
 bool can_mask_accesses(tree vector_type) {

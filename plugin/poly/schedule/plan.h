@@ -162,7 +162,4 @@ struct Plan {
   std::vector<std::string> notes; ///< What was done, for the remark.
 };
 
-/// The guard and the body as readable C.
-std::string to_text(const Plan &plan, const Nest &nest);
-
 } // namespace ssaopt::poly
