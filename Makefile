@@ -138,7 +138,9 @@ check-random: all $(BUILD)/toolkit_check.so
 	@$(SCRIPT) testsuite/random/toolkit-test.py 1 130
 	@$(SCRIPT) testsuite/random/passes-test.py 1 300
 	@$(SCRIPT) testsuite/random/nest-test.py 1 2000
-	@testsuite/lib/install-packages.sh csmith libcsmith-dev
+	@testsuite/lib/install-packages.sh csmith libcsmith-dev gcc-$(GCC_MAJOR)-multilib
+	@$(SCRIPT) testsuite/random/nest-test.py 1 50 -m32 -msse2 -mfpmath=sse -fno-pie -no-pie \
+	  -idirafter /usr/include/$(TARGET)
 	@$(SCRIPT) testsuite/random/csmith.py 1 5600
 
 check-real: all

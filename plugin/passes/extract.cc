@@ -84,7 +84,10 @@ void extract_from_current(Settings &settings, basic_block whole, int depth) {
 
 unsigned run_extract(Settings &settings) {
   extract_from_current(settings, nullptr, 0);
-  return TODO_cleanup_cfg;
+  // After the profile is read, no later pass would bring the calls' counts up to date.
+  if (cleanup_tree_cfg())
+    cgraph_edge::rebuild_edges();
+  return 0;
 }
 
 } // namespace ssaopt

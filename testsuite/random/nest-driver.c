@@ -16,6 +16,8 @@ enum placement { ENDS_AT_GUARD, STARTS_AT_GUARD, OVERLAPPING };
 int calls;
 #ifdef __x86_64__
 __asm__(".globl __fentry__\n__fentry__: incl calls(%rip)\nret");
+#elif defined __i386__
+__asm__(".globl __fentry__\n__fentry__: incl calls\nret");
 #else
 void _mcount(void) { // NOLINT(bugprone-reserved-identifier)
   calls++;

@@ -1,9 +1,11 @@
 #!/usr/bin/env python3
 """Random nests give the plain build's bits under `expand`, and under `nest` with `force` for each
-vector width and with threads. Usage: nest-test.py [FIRST_SEED COUNT]; each seed makes ten nests."""
+vector width and with threads. Usage: nest-test.py [FIRST_SEED COUNT [FLAG...]]; each seed makes ten
+nests, and the flags go to every build."""
 
 import os
 import re
+import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
@@ -13,6 +15,7 @@ from harness import GCC, attempt, check, plugin, run, seeds, tally
 
 HERE = Path(__file__).resolve().parent
 NESTS = 10
+COMPILER = [GCC, *sys.argv[3:]]
 TARGETS = [["-O2", "-march=native"], ["-O2"], ["-O3", "-march=native", "-mno-avx512f", "-g"]]
 os.environ.update(OMP_NUM_THREADS="3", OMP_WAIT_POLICY="passive")
 
@@ -29,11 +32,11 @@ def try_seed(seed):
     source.write_text(nests.program(seed, NESTS))
     starts = [n for n, line in enumerate(source.read_text().splitlines(), 1) if "static void" in line]
     common = ["-w", "-ffp-contract=off", f"-I{HERE}", "-c", source]
-    run(GCC, "-O0", "-DPROBE", *common, "-o", plain)
+    run(*COMPILER, "-O0", "-DPROBE", *common, "-o", plain)
 
     def build(*flags):
-        remarks = run(GCC, *flags, "-pg", "-mfentry", *common, "-o", fast)
-        run(GCC, driver, plain, fast, "-lm", "-lgomp", "-o", program)
+        remarks = run(*COMPILER, *flags, "-pg", "-mfentry", *common, "-o", fast)
+        run(*COMPILER, driver, plain, fast, "-lm", "-lgomp", "-o", program)
         return remarks, attempt(program)
 
     counts = Counter()
@@ -55,7 +58,7 @@ def try_seed(seed):
 
 with tempfile.TemporaryDirectory() as folder:
     driver = Path(folder, "driver.o")
-    run(GCC, "-O2", "-c", HERE / "nest-driver.c", "-o", driver)
+    run(*COMPILER, "-O2", "-c", HERE / "nest-driver.c", "-o", driver)
     totals = tally(try_seed, seeds(quick=12))
 for name in settings(0):
     print(f"{name}: {totals[name, 'nests']} nests agree; {totals[name, 'transformed']} were transformed, "

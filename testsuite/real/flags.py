@@ -26,14 +26,21 @@ def sources_for(flags):
     return SOURCES[-1:] if flags.split()[-1] in ["-mgeneral-regs-only", "-Ofast", "-m32"] else SOURCES
 
 
+def take_profile(command, folder):
+    for profile in Path(folder).glob("*.gcda"):
+        profile.unlink()
+    if "--coverage" not in command:
+        run(*command, "-O2", "-fprofile-generate", cwd=folder)
+        run("./a.out", cwd=folder)
+
+
 def compare(flags):
     counts = Counter()
     for source in sources_for(flags):
         with tempfile.TemporaryDirectory() as folder:
             common = [GCC, "-Wall", "-Wextra", "-ffp-contract=off", "-fchecking=2", source, "-lm", "-lgomp"]
             if "profile-use" in flags:
-                run(*common, "-O2", "-fprofile-generate", cwd=folder)
-                run("./a.out", cwd=folder)
+                take_profile(common, folder)
             if "pch" in flags:
                 Path(folder, "headers.h").write_text("#include <stdio.h>\n#include <stdlib.h>\n")
                 run(GCC, "-O2", "-ffp-contract=off", *plugin(), "headers.h", cwd=folder)
@@ -44,8 +51,8 @@ def compare(flags):
             for arguments in SETTINGS:
                 if "thread" in flags or "coverage" in flags:
                     arguments = [word for word in arguments if word != "threads"]
-                for profile in Path(folder).glob("*.gcda" * ("coverage" in flags) or "none"):
-                    profile.unlink()
+                if "profile-use" in flags or "coverage" in flags:
+                    take_profile(common + plugin(*arguments) + ["--coverage"] * ("coverage" in flags), folder)
                 log = run(*common, *flags.split(), *plugin(*arguments), "-fopt-info", cwd=folder)
                 new = {line for line in log.splitlines() if "warning: " in line} - warnings
                 check(not new, f"{source.name} with {arguments}: {new}")

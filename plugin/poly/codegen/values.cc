@@ -109,9 +109,11 @@ tree Values::number(const Expr &value) {
     return builder_.op(code, index_type(), left, number(value.operands[1]));
   };
   const auto widened = [&](tree narrow) {
-    return builder_.convert(index_type(), POINTER_TYPE_P(TREE_TYPE(narrow))
-                                              ? builder_.convert(pointer_sized_int_node, narrow)
-                                              : narrow);
+    tree type = TREE_TYPE(narrow);
+    tree read_as = POINTER_TYPE_P(type)      ? pointer_sized_int_node
+                   : is_read_as_signed(type) ? signed_type_for(type)
+                                             : type;
+    return builder_.convert(index_type(), builder_.convert(read_as, narrow));
   };
   switch (value.op) {
   case Op::Constant:

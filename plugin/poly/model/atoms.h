@@ -34,6 +34,11 @@ struct Atom {
 constexpr std::int64_t parameter_limit = std::int64_t{1} << 38;
 constexpr std::int64_t coefficient_limit = std::int64_t{1} << 20;
 
+/// An Input as wide as a pointer is read as signed, since such numbers often are negative offsets.
+inline bool is_read_as_signed(tree type) {
+  return INTEGRAL_TYPE_P(type) && TYPE_PRECISION(type) >= TYPE_PRECISION(sizetype);
+}
+
 class Atoms {
 public:
   Atoms(const Outline &outline, isl::ctx context);

@@ -19,6 +19,11 @@ bool cannot_wrap(tree type) {
   return POINTER_TYPE_P(type) || TYPE_OVERFLOW_UNDEFINED(type);
 }
 
+/// With 32-bit pointers, GCC writes `a[i - 1]` as `a + (i + 536870911) * 8`.
+Polynomial as_address(const Polynomial &bytes) {
+  return bytes.wrapped(TYPE_PRECISION(sizetype));
+}
+
 Form merged(Form form, const Form &other, Polynomial value, bool exact) {
   form.obligations.insert(other.obligations.begin(), other.obligations.end());
   return {std::move(value), exact, std::move(form.obligations)};
@@ -151,8 +156,7 @@ Form Evolution::opaque(tree value) {
       atoms_.add({POINTER_TYPE_P(type) ? Kind::Pointer : Kind::Input, outside, value});
   if (TREE_CODE(value) == SSA_NAME && is_probably_one(value))
     return oblige({1, true}, {atom, outline_.blocks[0], 1, 1});
-  // An atom is a signed 64-bit number.
-  return {atom, POINTER_TYPE_P(type) || !TYPE_UNSIGNED(type) || TYPE_PRECISION(type) < widest};
+  return {atom, !(TYPE_UNSIGNED(type) && is_read_as_signed(type))};
 }
 
 Evolution::Result Evolution::of_name(tree name) {
@@ -312,7 +316,8 @@ Evolution::Result Evolution::of_operation(tree_code code, tree type, tree left, 
   const Polynomial value = code == MULT_EXPR ? atoms_.multiply(a->value, b->value)
                            : code == MINUS_EXPR || code == POINTER_DIFF_EXPR ? a->value - b->value
                                                                              : a->value + b->value;
-  return merged(*a, *b, value, a->exact && b->exact && cannot_wrap(type));
+  const bool exact = a->exact && b->exact && cannot_wrap(type);
+  return merged(*a, *b, exact || !POINTER_TYPE_P(type) ? value : as_address(value), exact);
 }
 
 Evolution::Result Evolution::of_reference(tree reference, basic_block use) {
@@ -320,7 +325,7 @@ Evolution::Result Evolution::of_reference(tree reference, basic_block use) {
   const auto add = [&](const Result &part, const Result &scale) {
     if (part && scale)
       sum = merged(merged(sum, *part, 0, false), *scale,
-                   sum.value + atoms_.multiply(part->value, scale->value), false);
+                   as_address(sum.value + atoms_.multiply(part->value, scale->value)), false);
     return part && scale;
   };
   const Result once = Form{1, true};

@@ -66,6 +66,13 @@ std::int64_t Polynomial::content() const {
   return divisor;
 }
 
+Polynomial Polynomial::wrapped(unsigned bits) const {
+  Polynomial result;
+  for (const auto &[monomial, coefficient] : terms_)
+    result.add(monomial, sext_hwi(coefficient, bits));
+  return result;
+}
+
 Polynomial Polynomial::operator/(std::int64_t divisor) const {
   Polynomial result = *this;
   for (auto &term : result.terms_)

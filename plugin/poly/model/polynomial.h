@@ -30,6 +30,9 @@ public:
   /// The greatest common divisor of the coefficients; 0 for zero.
   std::int64_t content() const;
 
+  /// The congruent polynomial, modulo 2 to the `bits`, whose coefficients are nearest to zero.
+  Polynomial wrapped(unsigned bits) const;
+
   /// `divisor` must divide the content.
   Polynomial operator/(std::int64_t divisor) const;
 

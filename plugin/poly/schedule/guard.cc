@@ -223,6 +223,10 @@ private:
         arrays.push_back(&array);
     for (auto one = arrays.begin(); one != arrays.end(); ++one) {
       const Array &a = **one;
+      // Narrow pointers wrap around before the guard's own arithmetic overflows.
+      if (const unsigned bits = TYPE_PRECISION(sizetype); bits < 64)
+        require(Expr(0) <= span(a).bytes.first && span(a).bytes.last + 1 <= std::int64_t{1} << bits,
+                "its addresses wrap around");
       if (a.written)
         require_distinct_cells(a);
       if (a.written && a.table)

@@ -1,0 +1,23 @@
+#!/usr/bin/env python3
+"""What the plugin does for the level-3 routines of the unmodified reference BLAS, at n = 601."""
+
+from pathlib import Path
+from statistics import geometric_mean
+
+import debian
+from harness import BUILD, GFORTRAN, check, in_parallel, plugin, run
+
+FOLDER = BUILD / "bench"
+FOLDER.mkdir(exist_ok=True)
+sources = [debian.source("lapack") / "BLAS/SRC" / f"{name}.f"
+           for name in ["dgemm", "dsymm", "dsyrk", "dsyr2k", "dtrmm", "dtrsm", "lsame", "xerbla"]]
+builds = {FOLDER / "blas-plain": [], FOLDER / "blas-ssaopt": plugin()}
+in_parallel(lambda program: run(GFORTRAN, "-O3", "-march=native", "-ffp-contract=off", *builds[program], *sources,
+                                Path(__file__).with_name("level-3.f90"), "-o", program), builds)
+gains = []
+for rows in zip(*(run(program).splitlines() for program in builds)):
+    (name, before, expected), (_, after, bits) = (row.split(",") for row in rows)
+    check(bits == expected, f"{name} gives other bits")
+    gains.append(float(before) / float(after))
+    print(f"d{name} {gains[-1]:6.2f}")
+print(f"geometric mean {geometric_mean(gains):.2f}")
