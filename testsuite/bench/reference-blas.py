@@ -14,10 +14,11 @@ sources = [debian.source("lapack") / "BLAS/SRC" / f"{name}.f"
 builds = {FOLDER / "blas-plain": [], FOLDER / "blas-ssaopt": plugin()}
 in_parallel(lambda program: run(GFORTRAN, "-O3", "-march=native", "-ffp-contract=off", *builds[program], *sources,
                                 Path(__file__).with_name("level-3.f90"), "-o", program), builds)
+rounds = [[row.split(",") for row in run(program).splitlines()] for _ in range(3) for program in builds]
 gains = []
-for rows in zip(*(run(program).splitlines() for program in builds)):
-    (name, before, expected), (_, after, bits) = (row.split(",") for row in rows)
-    check(bits == expected, f"{name} gives other bits")
-    gains.append(float(before) / float(after))
-    print(f"d{name} {gains[-1]:6.2f}")
+for rows in zip(*rounds):
+    names, seconds, bits = zip(*rows)
+    check(len(set(bits)) == 1, f"{names[0]} gives other bits")
+    gains.append(min(map(float, seconds[::2])) / min(map(float, seconds[1::2])))
+    print(f"d{names[0]} {gains[-1]:6.2f}")
 print(f"geometric mean {geometric_mean(gains):.2f}")

@@ -26,6 +26,23 @@ KERNEL void assuming(int n, double a[N][N]) {
     }
 }
 
+KERNEL void skipping_zeros(int n, double c[N][N], double a[N][N], double b[N][N]) {
+  for (int i = 0; i < n; i++) // { dg-optimized "packed 'b', for data without zeros" }
+    for (int k = 0; k < n; k++)
+      if (a[i][k] != 0)
+        for (int j = 0; j < n; j++)
+          c[i][j] += a[i][k] * b[k][j];
+}
+
+static void run_skipping_zeros(void) {
+  double(*a)[N][N] = (void *)numbers(3L * N * N);
+  skipping_zeros(N, a[2], a[0], a[1]);
+  a[0][N - 1][5] = 0;
+  a[1][5][7] = INFINITY;
+  skipping_zeros(N, a[2], a[0], a[1]);
+  show_and_free(**a, 3L * N * N);
+}
+
 KERNEL void wrapping(unsigned char first, unsigned stride, int n, double *a) {
   for (unsigned j = 0; j < (unsigned)n; j++) // { dg-optimized "" }
     for (unsigned i = 0; i < (unsigned)n; i++)
@@ -145,6 +162,7 @@ int main(void) {
   near_the_limit(N, integers, sums);
   show(sums, sizeof sums);
   run_conditional();
+  run_skipping_zeros();
 
   long words[40] = {3, 0, 9, 9};
   struct grid *grid = (struct grid *)words;

@@ -122,6 +122,9 @@ class Kernel:
             return (f"{{ {self.index} {counter} = 0; do {{\n{body}\n}} while (++{counter} < m); "
                     f"last += {counter}; }}")
         text = f"{self.header(counter, counters)} {{\n{body}\n}}"
+        if counters and self.real and self.chance(0.6):
+            tests = [f"{self.element(array, counters)} != 0" for array in self.rng.choice(["a", "a", "ab", "c"])]
+            return f"if ({self.rng.choice([' || ', ' | ', ' && ']).join(f'({test})' for test in tests)}) {text}"
         if counters and self.chance(0.4):
             return f"if ({self.test(counters, scalars)}) {text}"
         return text

@@ -40,6 +40,7 @@ public:
     const auto rest = std::find_if(plan.guard.rbegin(), plan.guard.rend(), is_size_test).base();
     emit(Code(plan.guard.begin(), rest));
     generated_.first = split_at(builder_.point())->dest;
+    values_.declare_registers();
     emit(Code(rest, plan.guard.end()));
     (*this)(Require{1});
     builder_.move_to(versioning.replacement());

@@ -45,8 +45,7 @@ Values::Values(const Nest &nest, const Plan &plan, Builder &builder)
     });
 }
 
-void Values::start_body() {
-  may_overflow_ = false;
+void Values::declare_registers() {
   for (const auto &[scalar, window] : plan_.windows)
     if (const Array &array = nest_.arrays[scalar]; window.empty()) {
       Local &local = registers_.try_emplace(scalar, array.type, array.name.c_str()).first->second;
@@ -138,6 +137,8 @@ tree Values::number(const Expr &value) {
     return binary(MIN_EXPR);
   case Op::Max:
     return binary(MAX_EXPR);
+  case Op::Scalar:
+    return widened(result(static_cast<int>(value.value)));
   case Op::Threads:
     return widened(call_library(builder_, "omp_get_max_threads", integer_type_node, {}));
   case Op::FloorDivide:

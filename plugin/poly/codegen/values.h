@@ -16,7 +16,10 @@ public:
   Builder &builder() const { return builder_; }
 
   /// Until the guard has passed, sums and products may overflow, and must wrap.
-  void start_body();
+  void start_body() { may_overflow_ = false; }
+
+  /// The scalars without a window start at zero.
+  void declare_registers();
 
   tree number(const Expr &value);
   tree truth(const Expr &condition);

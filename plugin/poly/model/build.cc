@@ -13,13 +13,13 @@ constexpr size_t most_parameters = 24;
 
 class ModelBuilder {
 public:
-  ModelBuilder(Nest &nest, AliasWalker &walker, isl::ctx context)
+  ModelBuilder(Nest &nest, Phis style, AliasWalker &walker, isl::ctx context)
       : nest_(nest), outline_(nest.outline), invariants_(outline_, walker),
         evolution_(outline_, nest.atoms, invariants_),
-        control_(outline_, nest.atoms, evolution_, context) {}
+        control_(outline_, nest.atoms, evolution_, style == Phis::Shared, context), style_(style) {}
 
-  void build(const std::vector<tree> &outputs, Phis style) {
-    Graph graph(nest_, control_, evolution_, outputs, style);
+  void build(const std::vector<tree> &outputs) {
+    Graph graph(nest_, control_, evolution_, outputs, style_);
     count_trips();
     assume_loops_run();
     for (const Obligation &obligation : evolution_.obligations())
@@ -33,7 +33,8 @@ public:
 
     form_statements(nest_, graph);
     tidy(nest_);
-    if (nest_.statements.empty())
+    if (std::all_of(nest_.statements.begin(), nest_.statements.end(),
+                    std::mem_fn(&Statement::is_scan)))
       refuse(Reason::Unprofitable, "it has no effect");
     if (nest_.statements.size() > most_statements)
       refuse(Reason::OverBudget,
@@ -136,7 +137,8 @@ private:
   /// A statement that could fault or overflow runs early only if the source would run it too.
   std::optional<isl::set> safe_when(gimple *stmt, const std::unordered_set<gimple *> &pending) {
     tree type = TREE_TYPE(gimple_get_lhs(stmt));
-    if (is_gimple_assign(stmt) && !gimple_could_trap_p(stmt) &&
+    if (is_gimple_assign(stmt) &&
+        (!gimple_could_trap_p(stmt) || invariants_.rereads_argument(stmt)) &&
         (gimple_assign_single_p(stmt) || gimple_assign_cast_p(stmt) || !INTEGRAL_TYPE_P(type) ||
          TYPE_OVERFLOW_WRAPS(type)))
       return std::nullopt;
@@ -204,6 +206,7 @@ private:
   Invariants invariants_;
   Evolution evolution_;
   Control control_;
+  Phis style_;
 };
 
 } // namespace
@@ -211,7 +214,7 @@ private:
 Nest build_model(const Outline &outline, const std::vector<tree> &outputs, Phis style,
                  AliasWalker &walker, isl::ctx context) {
   Nest nest(outline, context);
-  ModelBuilder(nest, walker, context).build(outputs, style);
+  ModelBuilder(nest, style, walker, context).build(outputs);
   return nest;
 }
 

@@ -1,11 +1,13 @@
 #include "poly/model/control.h"
 
+#include "poly/model/zero-tests.h"
 #include "ssaopt/ranges.h"
 #include "support/source-text.h"
 
 namespace ssaopt::poly {
 
-Control::Control(const Outline &outline, Atoms &atoms, Evolution &evolution, isl::ctx context)
+Control::Control(const Outline &outline, Atoms &atoms, Evolution &evolution, bool assumes_dense,
+                 isl::ctx context)
     : outline_(outline), atoms_(atoms), evolution_(evolution), context_(context) {
   for (LoopId loop = 0; static_cast<size_t>(loop) < outline.loops.size(); ++loop) {
     std::optional<Bounds> bounds = evolution.bounds(loop);
@@ -26,6 +28,13 @@ Control::Control(const Outline &outline, Atoms &atoms, Evolution &evolution, isl
         tests_[e] = block == outline.loops[loop].exit->src
                         ? Test{bounds_[loop].stay, Test::Relation::AtLeast}
                         : evolution.test(e);
+    if (assumes_dense && !of({block, false}).depends_on_data)
+      if (edge always = edge_for_nonzero(block, outline, atoms, evolution);
+          always && is_conditional(always) && !test(always)) {
+        assumed_.push_back(always);
+        for (edge e : block->succs)
+          tests_[e] = Test{e == always ? 0 : -1, Test::Relation::AtLeast};
+      }
   }
 }
 

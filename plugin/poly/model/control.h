@@ -26,7 +26,8 @@ public:
     std::optional<Place> same_as; ///< An earlier place that runs exactly when this one does.
   };
 
-  Control(const Outline &outline, Atoms &atoms, Evolution &evolution, isl::ctx context);
+  Control(const Outline &outline, Atoms &atoms, Evolution &evolution, bool assumes_dense,
+          isl::ctx context);
 
   const Facts &of(Place place) const { return facts_.at(place); }
   const isl::set &domain(basic_block block) const { return of({block, false}).domain; }
@@ -46,6 +47,9 @@ public:
   Facts of_edge(edge e) const;
   isl::set where(const Test &test, const isl::set &domain) const;
 
+  /// The edges that are taken to be always taken; see zero-tests.h.
+  const std::vector<edge> &assumed() const { return assumed_; }
+
   const Bounds &bounds(LoopId loop) const { return bounds_[loop]; }
 
   /// The iterations of `loop` that go on to another.
@@ -64,6 +68,7 @@ private:
   std::map<Place, Facts> facts_;
   std::unordered_map<edge, std::optional<Test>> tests_;
   std::vector<Bounds> bounds_;
+  std::vector<edge> assumed_;
 };
 
 } // namespace ssaopt::poly

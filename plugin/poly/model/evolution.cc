@@ -221,7 +221,8 @@ Evolution::Result Evolution::of_load(gimple *load) {
   loads_.emplace_back(load, address->value);
   const auto earlier = std::find_if(loads_.begin(), loads_.end(), [&](const auto &other) {
     return other.second == address->value &&
-           dominated_by_p(CDI_DOMINATORS, gimple_bb(load), gimple_bb(other.first)) &&
+           (dominated_by_p(CDI_DOMINATORS, gimple_bb(load), gimple_bb(other.first)) ||
+            invariants_.rereads_argument(other.first)) &&
            types_compatible_p(TREE_TYPE(gimple_assign_lhs(other.first)), TREE_TYPE(name));
   });
   repeated_.emplace_back(load, earlier->first);

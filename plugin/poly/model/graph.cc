@@ -49,6 +49,8 @@ Graph::Graph(Nest &nest, const Control &control, Evolution &evolution,
   if (style == Phis::Shared)
     share_scalars();
   add_effects();
+  for (edge e : control.assumed())
+    add_scan(e);
   for (gphi *phi : scalar_phis_)
     add_phi_writes(phi);
   for (tree output : outputs)
@@ -176,6 +178,27 @@ int Graph::logical(tree_code code, std::vector<int> operands) {
   return add({Node::compute(code, boolean_type_node, std::move(operands)), position});
 }
 
+int Graph::evaluate_test(gimple *branch) {
+  basic_block block = gimple_bb(branch);
+  return add_at(branch,
+                Node::compute(gimple_cond_code(branch), boolean_type_node,
+                              {value_of(gimple_cond_lhs(branch), block),
+                               value_of(gimple_cond_rhs(branch), block)}),
+                gimple_could_trap_p(branch));
+}
+
+void Graph::add_scan(edge assumed) {
+  gimple *branch = final_statement(assumed->src);
+  const int test = evaluate_test(branch);
+  Node write = Node::of_scalar(Kind::Write, integer_type_node,
+                               add_scalar("has_zero", integer_type_node, outside),
+                               {fixed(integer_one_node)});
+  write.guard = assumed->flags & EDGE_TRUE_VALUE ? logical(BIT_NOT_EXPR, {test}) : test;
+  scans.push_back(add({std::move(write), position_of(branch) + 1, outline_.loop_of(assumed->src),
+                       control_.domain(assumed->src)}));
+  effects.pop_back();
+}
+
 int Graph::condition(edge e) {
   if (const auto known = conditions_.find(e); known != conditions_.end())
     return known->second;
@@ -191,11 +214,7 @@ int Graph::condition(edge e) {
     index =
         logical(BIT_NOT_EXPR, {condition(EDGE_SUCC(e->src, EDGE_SUCC(e->src, 0) == e ? 1 : 0))});
   } else {
-    index = add_at(branch,
-                   Node::compute(gimple_cond_code(branch), boolean_type_node,
-                                 {value_of(gimple_cond_lhs(branch), e->src),
-                                  value_of(gimple_cond_rhs(branch), e->src)}),
-                   gimple_could_trap_p(branch));
+    index = evaluate_test(branch);
   }
   return conditions_[e] = index;
 }

@@ -28,6 +28,9 @@ public:
   /// The writes, and the calls that set errno.
   std::vector<int> effects;
 
+  /// For each test that is assumed to hold, a write that happens if it does not.
+  std::vector<int> scans;
+
   /// Makes operation `index` write its value to a new scalar, and returns a read of that at
   /// `position`, in the loop `home`.
   int through_scalar(int index, LoopId home, int position, const isl::set &domain,
@@ -53,6 +56,7 @@ private:
   int fixed(tree value);
   int logical(tree_code code, std::vector<int> operands);
   int condition(edge e);
+  int evaluate_test(gimple *branch);
   int taken(edge e);
   int reached(Place place);
 
@@ -71,6 +75,7 @@ private:
   void drop_self_copies();
   void narrow_to_changes(int effect);
   void add_effects();
+  void add_scan(edge assumed);
   void add_result(tree output);
 
   int position_of(gimple *stmt) const { return positions_.at(stmt); }

@@ -43,6 +43,21 @@ Fixed Invariants::of_memory(gimple *load) {
   return fixed;
 }
 
+bool Invariants::rereads_argument(gimple *load) const {
+  basic_block header = outline_.blocks[0];
+  tree reference = gimple_assign_rhs1(load);
+  tree pointer = TREE_CODE(reference) == MEM_REF ? TREE_OPERAND(reference, 0) : NULL_TREE;
+  if (!lang_GNU_Fortran() || !pointer || TREE_CODE(pointer) != SSA_NAME ||
+      !SSA_NAME_IS_DEFAULT_DEF(pointer) || TREE_CODE(TREE_TYPE(pointer)) != REFERENCE_TYPE)
+    return false;
+  const std::vector<use_operand_p> uses = real_uses(pointer);
+  return std::any_of(uses.begin(), uses.end(), [&](use_operand_p use) {
+    gimple *other = USE_STMT(use);
+    return gimple_assign_load_p(other) && operand_equal_p(gimple_assign_rhs1(other), reference) &&
+           gimple_bb(other) != header && dominated_by_p(CDI_DOMINATORS, header, gimple_bb(other));
+  });
+}
+
 void Invariants::collect(tree value, std::unordered_set<gimple *> &statements) const {
   if (COMPARISON_CLASS_P(value)) {
     collect(TREE_OPERAND(value, 0), statements);

@@ -21,6 +21,10 @@ public:
   /// Whether a store of the nest may reach `load`.
   Fixed of_memory(gimple *load);
 
+  /// Whether `load` cannot fault ahead of the nest, whatever guards it: it has run before, on a
+  /// Fortran argument, and those live throughout a call.
+  bool rereads_argument(gimple *load) const;
+
   /// Adds the nest's statements that a fixed `value` is computed by.
   void collect(tree value, std::unordered_set<gimple *> &statements) const;
 

@@ -73,6 +73,9 @@ struct Statement {
   int position; ///< Orders statements, and lies between the `span` of each enclosing loop.
   isl::set domain;
   std::vector<Node> nodes;
+
+  /// Belongs to the guard, and ends by writing 1 to a scalar where an assumption about data fails.
+  bool is_scan = false;
 };
 
 /// Offsets are the sum of each level's stride times a subscript in that level's range.
@@ -137,7 +140,7 @@ struct Nest {
   const Outline &outline;
   Atoms atoms;
   std::vector<Array> arrays;
-  std::vector<Statement> statements;              ///< In their original order.
+  std::vector<Statement> statements;              ///< In their original order, then the scans.
   std::vector<std::pair<int, int>> spans;         ///< The positions that each loop covers.
   std::vector<std::optional<std::int64_t>> trips; ///< Each loop's, if it is constant.
   std::vector<std::pair<tree, int>> results; ///< Each escaping name, and the scalar it ends in.

@@ -57,6 +57,10 @@ public:
     for (size_t i = 0; i + 1 < starts.size(); ++i)
       add_statement({effects.begin() + static_cast<std::ptrdiff_t>(starts[i]),
                      effects.begin() + static_cast<std::ptrdiff_t>(starts[i + 1])});
+    for (int scan : graph_.scans) {
+      add_statement({scan});
+      nest_.statements.back().is_scan = true;
+    }
   }
 
 private:
@@ -106,6 +110,20 @@ private:
     return work;
   }
 
+  /// A scalar ties the loops around it down, which costs the deepest statements more than a few
+  /// operations cost one that is less deep.
+  unsigned most_repeated(const std::vector<int> &needed, int user) const {
+    const std::vector<Outline::Loop> &loops = nest_.outline.loops;
+    const auto is_deeper = [&](const Outline::Loop &loop) {
+      return loop.depth >= nest_.outline.dimensions(at(user).loop);
+    };
+    const auto is_call = [&](int index) { return at(index).node.is_call(); };
+    return std::any_of(loops.begin(), loops.end(), is_deeper) &&
+                   std::none_of(needed.begin(), needed.end(), is_call)
+               ? 4 * cheap
+               : cheap;
+  }
+
   void store_if_needed(int index, int user) {
     if (!is_elsewhere(index, user) || stored_.count(index))
       return;
@@ -114,7 +132,8 @@ private:
       return at(input).node.kind == Kind::Read && !stable_.count(input) &&
              graph_.first_overwrite(input, user);
     };
-    if (work_in(needed) <= cheap && std::none_of(needed.begin(), needed.end(), is_stale))
+    if (work_in(needed) <= most_repeated(needed, user) &&
+        std::none_of(needed.begin(), needed.end(), is_stale))
       return;
     const Operation value = at(index);
     const int first_new = static_cast<int>(graph_.operations.size());

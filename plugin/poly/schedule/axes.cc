@@ -34,6 +34,13 @@ private:
     Row row;
   };
 
+  /// For the heaviest statement.
+  struct Axis {
+    LoopId loop;
+    bool is_reversed;
+    std::vector<std::int64_t> skew; ///< The multiples of the earlier axes.
+  };
+
   size_t axes() const { return rows_.begin()->second.size(); }
 
   bool add_axis(LoopId loop) {
@@ -49,9 +56,14 @@ private:
       return std::accumulate(a.begin(), a.end(), std::int64_t{0}) <
              std::accumulate(b.begin(), b.end(), std::int64_t{0});
     });
-    for (const std::vector<std::int64_t> &skew : skews) {
+    std::vector<Axis> attempts;
+    attempts.reserve(skews.size() + 1);
+    for (const std::vector<std::int64_t> &skew : skews)
+      attempts.push_back({loop, false, skew});
+    attempts.insert(attempts.begin() + 1, {loop, true, {}});
+    for (const Axis &axis : attempts) {
       std::map<size_t, Choice> chosen;
-      if (!choose(0, loop, skew, chosen))
+      if (!choose(0, axis, chosen))
         continue;
       for (const auto &[statement, choice] : chosen) {
         rows_[statement].push_back(choice.row);
@@ -78,23 +90,24 @@ private:
     return loops;
   }
 
-  bool choose(size_t index, LoopId leading, const std::vector<std::int64_t> &skew,
-              std::map<size_t, Choice> &chosen) {
+  bool choose(size_t index, const Axis &axis, std::map<size_t, Choice> &chosen) {
     if (index == order_.size())
       return true;
     const size_t statement = order_[index];
-    for (LoopId loop : candidates(statement, leading)) {
-      Row row{std::vector<std::int64_t>(nest_.statements[statement].domain.tuple_dim())};
-      if (loop != outside)
-        row.factors[nest_.outline.loops[loop].depth] = 1;
-      for (size_t axis = 0; axis < skew.size(); ++axis)
-        for (size_t i = 0; i < row.factors.size(); ++i)
-          row.factors[i] += skew[axis] * rows_[statement][axis].factors[i];
-      chosen[statement] = {loop, row};
-      if (++trials_ < most_trials && find_shifts(chosen) &&
-          choose(index + 1, leading, skew, chosen))
-        return true;
-    }
+    for (LoopId loop : candidates(statement, axis.loop))
+      for (const std::int64_t sign : {1, -1}) {
+        if (sign < 0 ? !axis.is_reversed || loop == outside : axis.is_reversed && loop == axis.loop)
+          continue;
+        Row row{std::vector<std::int64_t>(nest_.statements[statement].domain.tuple_dim())};
+        if (loop != outside)
+          row.factors[nest_.outline.loops[loop].depth] = sign;
+        for (size_t earlier = 0; earlier < axis.skew.size(); ++earlier)
+          for (size_t i = 0; i < row.factors.size(); ++i)
+            row.factors[i] += axis.skew[earlier] * rows_[statement][earlier].factors[i];
+        chosen[statement] = {loop, row};
+        if (++trials_ < most_trials && find_shifts(chosen) && choose(index + 1, axis, chosen))
+          return true;
+      }
     chosen.erase(statement);
     return false;
   }

@@ -311,13 +311,21 @@ double StatementCost::loop_cost(const InnerAxis &axis, bool vectorized, Locality
 
 double StatementCost::original(const InnerAxis &axis, Locality locality) const {
   const std::vector<Treatment> treatments = treat({axis.direction});
+  // A test that the loop does not change stands outside it.
+  Statement inside = statement_;
   bool reassociates = true;
-  for (size_t i = 0; i < treatments.size(); ++i)
-    if (const Node &node = statement_.nodes[i]; node.kind == Kind::Write)
-      reassociates &= treatments[i].held && (INTEGRAL_TYPE_P(node.type) || flag_associative_math);
-  const bool vectorized =
-      machine_.gcc_vectorizes && (!axis.carries || reassociates) && is_contiguous(axis.direction);
-  return loop_cost(axis, vectorized, locality);
+  for (size_t i = 0; i < treatments.size(); ++i) {
+    Node &node = inside.nodes[i];
+    if (node.guard != Node::none && !moves(treatments[node.guard].inner))
+      node.guard = Node::none;
+    if (node.kind == Kind::Write)
+      reassociates &=
+          !moves(treatments[i].inner) && (INTEGRAL_TYPE_P(node.type) || flag_associative_math);
+  }
+  const StatementCost loop(nest_, inside, machine_, windows_);
+  const bool vectorized = machine_.gcc_vectorizes && (!axis.carries || reassociates) &&
+                          loop.is_contiguous(axis.direction);
+  return loop.loop_cost(axis, vectorized, locality);
 }
 
 double StatementCost::plain(const InnerAxis &axis, Locality locality) const {

@@ -17,6 +17,7 @@ struct Expr {
     Multiply,
     Min,
     Max,
+    Scalar,      ///< The scalar `value`, which is in a register.
     Threads,     ///< How many the run-time library offers.
     FloorDivide, ///< By a positive number.
     Select,

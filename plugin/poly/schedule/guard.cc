@@ -37,6 +37,9 @@ public:
               "its subscripts wrap around");
     }
     keep_arrays_apart();
+    for (const Statement &statement : nest_.statements)
+      if (statement.is_scan)
+        scan(statement);
   }
 
 private:
@@ -208,6 +211,20 @@ private:
                                       1,
                                       {Assign{descents, Expr(descents) + select(follows, 0, 1)}}}});
     return equal(descents, 0);
+  }
+
+  void scan(const Statement &statement) {
+    const int found = statement.nodes.back().array;
+    const Expr is_clean = equal(Expr(Expr::Op::Scalar, {}, found), 0);
+    plan_.windows[found] = {};
+    for (Step &step : from_.loops(statement.domain.identity(), plan_.variables, 0,
+                                  [](size_t) { return false; })) {
+      // Sparse data is quick for the original loops, so stop early.
+      if (auto *loop = std::get_if<Loop>(&step.action))
+        loop->body = {If{is_clean, loop->body}};
+      plan_.guard.push_back(step);
+    }
+    plan_.guard.emplace_back(Require{is_clean});
   }
 
   void keep_arrays_apart() {

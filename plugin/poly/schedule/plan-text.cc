@@ -215,6 +215,8 @@ private:
       return nest_.atoms.name(static_cast<AtomId>(value.value));
     case Op::Row:
       return "row_at" + list(value.operands);
+    case Op::Scalar:
+      return nest_.arrays[value.value].name;
     case Op::Threads:
       return "omp_get_max_threads()";
     case Op::Add:

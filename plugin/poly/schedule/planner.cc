@@ -375,15 +375,21 @@ Plan plan_nest(Nest &nest, const Goal &goal) {
 
   planning.weights.clear();
   Group all{{}, was_split ? find_dependences(nest) : dependences};
-  for (size_t index = 0; index < nest.statements.size(); ++index)
+  std::vector<size_t> body;
+  for (size_t index = 0; index < nest.statements.size(); ++index) {
     all.domains.emplace(index, nest.statements[index].domain);
-  Outcome outcome = Planner(planning).plan(all);
+    if (!nest.statements[index].is_scan)
+      body.push_back(index);
+  }
+  Outcome outcome = Planner(planning).plan(all.only(body));
   dump_line("estimated gain: " + std::to_string(before / outcome.cycles));
   if (!force && outcome.cycles * least_gain > before)
     refuse(Reason::Unprofitable, "no order that its dependences allow would be clearly faster");
 
   if (was_split)
     outcome.note("split at the pivot");
+  if (body.size() < nest.statements.size())
+    outcome.note("for data without zeros");
   plan.body = std::move(outcome.code);
   plan.windows = outcome.windows;
   plan.panel_bytes = outcome.panel_bytes;
