@@ -145,10 +145,11 @@ check-random: all $(BUILD)/toolkit_check.so
 
 check-real: all
 	@testsuite/lib/install-packages.sh dpkg-dev gcc-12-source gfortran-$(GCC_MAJOR) tcl \
-	  gcc-$(GCC_MAJOR)-multilib valgrind
+	  gcc-$(GCC_MAJOR)-multilib valgrind cmake libeigen3-dev
 	@$(SCRIPT) testsuite/real/applications.py
 	@$(SCRIPT) testsuite/real/torture.py
 	@$(SCRIPT) testsuite/real/perl.py
+	@$(SCRIPT) testsuite/real/libraries.py
 	@$(SCRIPT) testsuite/real/flags.py
 	@$(SCRIPT) testsuite/real/flags.py health
 
@@ -158,7 +159,7 @@ check-install: all
 
 bench: all $(BUILD)/toolkit_timing.so
 	@testsuite/lib/install-packages.sh clang-22 libpolly-22-dev llvm-22-dev libopenblas-serial-dev \
-	  dpkg-dev tcl
+	  dpkg-dev tcl valgrind
 	@$(SCRIPT) testsuite/bench/loops.py
 	@$(SCRIPT) testsuite/bench/loops.py --no-peers --flags=-O2 --sizes large
 	@$(SCRIPT) testsuite/bench/loops.py --threads --sizes large cubic quartic
@@ -167,7 +168,9 @@ bench: all $(BUILD)/toolkit_timing.so
 	@$(SCRIPT) testsuite/bench/spelled.py
 	@$(SCRIPT) testsuite/bench/toolkit.py
 	@$(SCRIPT) testsuite/bench/scaling.py
+	@$(SCRIPT) testsuite/bench/reference-blas.py
 	@$(SCRIPT) testsuite/bench/applications.py
+	@$(SCRIPT) testsuite/bench/applications.py compile
 
 # Linting
 

@@ -14,7 +14,7 @@ run(GCC, "-O2", Path(__file__).parent / "runner.c", "-lm", "-o", FOLDER / "runne
 for kernel in spellings.KERNELS:
     built = spellings.build(kernel, N, FOLDER, ["-O3", "-march=native"])
     times = dict.fromkeys(built, float("inf"))
-    for _ in range(3):
+    for _ in range(5):
         for name, (library, _) in built.items():
             seconds = run(FOLDER / "runner", "kernel", "double", N, N * N, library,
                           env={**os.environ, "TIMING": "1"})

@@ -62,7 +62,20 @@ def in_c(body, n):
                                        "n, (void *)a, (void *)b, (void *)c", body, **indexed)
     table["fixed length"] = through("", "int n, " + each(f"double @[][{n}],")[:-1],
                                     "n, (void *)a, (void *)b, (void *)c", body, **indexed)
-    table["constant sizes"] = plain(body, setup=f"\n#define n {n}\n")
+    table["three ranks"] = through("", "int n, int plane, " + each("double @[][n][n],")[:-1],
+                                   "n, 0, (void *)a, (void *)b, (void *)c", body, element="{0}[plane][{1}][{2}]")
+    table["minimum"] = through("", "int n, int most, double *a, double *b, double *c", "n, n, a, b, c", body,
+                               loop="for (int {0} = {1}; {0} < ({2} < most ? {2} : most); {0}++)")
+    table["inlined into main"] = (
+        f"{HEADER}static double *ga, *gb, *gc;\n"
+        f"static void nest(int n, double *a, double *b, double *c) {{ {spell(body)} }}\n"
+        f"__attribute__((noipa)) int main(void) {{ nest({n}, ga, gb, gc); return 0; }}\n"
+        f"{SIGNATURE} {{ {each('g@ = @;')} main(); }}\n")
+    table["after another nest"] = plain(body, setup="""extern double corner[]; for (int j = 0; j < n / 16; j++)
+        for (int i = 0; i < n / 16; i++) corner[j] += a[i * n + j];""") + f"double corner[{n}];"
+    table["inside an opaque loop"] = through("OPAQUE int again(int round) { return round < 1; }",
+                                             "int n, double *a, double *b, double *c", "n, a, b, c",
+                                             f"for (int round = 0; again(round); round++) {{ {body} }}")
     table["leading dimensions"] = through("", "int n, " + each("double *@, long ld@, int from@,")[:-1],
                                           "n, " + each("@ - 3, n, 3,")[:-1], body,
                                           element="{0}[from{0} + {1} * ld{0} + {2}]")
@@ -162,6 +175,10 @@ SPECIAL = {
           double s = c[i * n + j];
           for (int k = 0; k < n; k++) if (k < i) s -= a[i * n + k] * c[k * n + j];
           c[i * n + j] = s / a[i * n + i]; }""",
+    ("columns", "mixed types"): """
+        static short ones[4096]; if (!ones[0]) for (int j = 0; j < n; j++) ones[j] = 1;
+        for (int j = 0; j < n; j++) { double s = 0;
+          for (int i = 0; i < n; i++) s += a[i * n + j] * a[i * n + j]; c[j] = sqrt(s) * (float)ones[j]; }""",
     ("columns", "small structs"): """
         struct cell { double value; } *cells = (void *)a;
         for (int j = n - 1; j >= 0; j--) { struct cell sum = {0};

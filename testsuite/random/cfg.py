@@ -50,6 +50,9 @@ def jump(rng, block, blocks):
 
 def terminator(rng, block, blocks, abnormal):
     kind = rng.random()
+    if kind < 0.05:
+        shared = statement(rng)
+        return f"if (b & 2) {{ {statement(rng)} {shared} touch(p); }} else {{ {shared} {statement(rng)} }}"
     if kind < 0.55:
         return f"if (({value(rng)}) & {rng.choice([1, 2, 4])}) {{ {jump(rng, block, blocks)} }}"
     if kind < 0.68:

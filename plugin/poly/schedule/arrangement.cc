@@ -23,7 +23,7 @@ public:
     Arrangement plain = best_plain();
     const std::vector<size_t> heavy = tile_statements();
     // A deep skewed band has a time loop, and gets its tiles inside that.
-    if (heavy.empty() || (band_.is_skewed() && band_.axes() > 2))
+    if (heavy.empty() || !planning_.may_tile || (band_.is_skewed() && band_.axes() > 2))
       return plain;
 
     std::optional<Arrangement> best;

@@ -13,6 +13,7 @@ struct Planning {
   bool force;
   bool threads;
   std::int64_t panel_budget;
+  bool may_tile = true;
   Machine machine{};
   std::vector<double> weights{}; ///< By statement: how many instances it is guessed to have.
 

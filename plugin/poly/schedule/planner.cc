@@ -16,6 +16,22 @@ constexpr std::int64_t panel_budget = 30 << 10;
 
 constexpr double least_gain = 1.25;
 
+/// GCC takes about three seconds for code of this size.
+constexpr size_t most_operations = 6000;
+
+/// A rough count of the operations in `code`. The constants stand for the loops and edge cases.
+size_t operations_in(const Code &code, const Nest &nest) {
+  size_t count = 0;
+  for_each_step(code, [&](const Step &step) {
+    if (const auto *run = std::get_if<Run>(&step.action))
+      count += 30 + nest.statements[run->statement].nodes.size();
+    else if (const auto *tile = std::get_if<Tile>(&step.action))
+      count += 150 + nest.statements[tile->statement].nodes.size() * tile->shape.rows *
+                         tile->shape.vectors;
+  });
+  return count;
+}
+
 class Planner {
 public:
   explicit Planner(Planning &planning)
@@ -382,6 +398,14 @@ Plan plan_nest(Nest &nest, const Goal &goal) {
       body.push_back(index);
   }
   Outcome outcome = Planner(planning).plan(all.only(body));
+  if (operations_in(outcome.code, nest) > most_operations) {
+    planning.weights.clear();
+    planning.may_tile = false;
+    outcome = Planner(planning).plan(all.only(body));
+  }
+  if (operations_in(outcome.code, nest) > most_operations)
+    refuse(Reason::OverBudget, "its new loops would be too large");
+  dump_line("operations: " + std::to_string(operations_in(outcome.code, nest)));
   dump_line("estimated gain: " + std::to_string(before / outcome.cycles));
   if (!force && outcome.cycles * least_gain > before)
     refuse(Reason::Unprofitable, "no order that its dependences allow would be clearly faster");
