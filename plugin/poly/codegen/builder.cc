@@ -122,6 +122,7 @@ void Builder::loop(tree first, tree last, std::int64_t step, LoopKind kind,
   const unsigned iterations = kind == LoopKind::Outer ? 3 : 100;
   when(op(LE_EXPR, boolean_type_node, first, last), profile_probability::very_likely(), [&] {
     const DoLoop shape = add_loop_at(point_, iterations);
+    shape.loop->warned_aggressive_loop_optimizations = true;
     shape.loop->dont_vectorize = kind != LoopKind::Vector;
     if (kind == LoopKind::Vector) {
       shape.loop->safelen = INT_MAX;

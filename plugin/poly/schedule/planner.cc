@@ -17,7 +17,7 @@ constexpr std::int64_t panel_budget = 30 << 10;
 constexpr double least_gain = 1.25;
 
 /// GCC takes about three seconds for code of this size.
-constexpr size_t most_operations = 6000;
+constexpr size_t most_operations = 3000;
 
 /// A rough count of the operations in `code`. The constants stand for the loops and edge cases.
 size_t operations_in(const Code &code, const Nest &nest) {
