@@ -246,6 +246,18 @@ std::optional<Footprint> Footprint::across(edge e) const {
   return footprint(address.across(e), first_bit - address.constant() * BITS_PER_UNIT, bits);
 }
 
+tree root_of(tree reference) {
+  while (handled_component_p(reference))
+    reference = TREE_OPERAND(reference, 0);
+  if (TREE_CODE(reference) != MEM_REF)
+    return DECL_P(reference) ? reference : NULL_TREE;
+  tree pointer = TREE_OPERAND(reference, 0);
+  if (TREE_CODE(pointer) != SSA_NAME)
+    return NULL_TREE;
+  return SSA_NAME_IS_DEFAULT_DEF(pointer) || gimple_vuse(SSA_NAME_DEF_STMT(pointer)) ? pointer
+                                                                                     : NULL_TREE;
+}
+
 tree block_write_destination(gimple *stmt) {
   if (!gimple_call_builtin_p(stmt, BUILT_IN_NORMAL))
     return NULL_TREE;

@@ -56,6 +56,10 @@ struct Footprint {
   std::optional<Footprint> across(edge e) const;
 };
 
+/// The variable or pointer that the address of `reference` keeps as a term on any walk, if that is
+/// quick to tell; else null.
+tree root_of(tree reference);
+
 /// The destination of `memset`, `memcpy` or `memmove`; null for any other statement.
 tree block_write_destination(gimple *stmt);
 

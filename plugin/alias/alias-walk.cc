@@ -19,33 +19,43 @@ edge edge_towards_entry(basic_block block) {
   return nullptr;
 }
 
-/// Whether one short path back from `load` already ends in something that is not exact or
-/// covering. For most loads one does, and a single path needs no record of where it has been.
+/// Whether one short path back from `load` already ends in a call or at the entry, with no exact or
+/// covering store on the way. For most loads one does. A single path needs no record of where it
+/// has been, and only the stores with the load's own root need a closer look.
 bool is_plainly_unknown(gimple *load) {
-  constexpr unsigned farthest = 64;
+  constexpr unsigned farthest = 128;
   LoadedReference loaded(gimple_assign_rhs1(load));
+  tree root = root_of(loaded.reference);
+  std::optional<Location> location;
   auto_vec<edge, farthest> crossed;
   tree state = gimple_vuse(load);
   for (unsigned step = 0; step < farthest && !SSA_NAME_IS_DEFAULT_DEF(state); ++step) {
     gimple *stmt = SSA_NAME_DEF_STMT(state);
     if (is_a<gphi *>(stmt)) {
       edge onward = edge_towards_entry(gimple_bb(stmt));
-      if (!onward || loaded.holds_for_one_iteration() || !loaded.survives(onward))
+      if (!onward)
         return false;
       crossed.quick_push(onward);
       state = PHI_ARG_DEF_FROM_EDGE(stmt, onward);
       continue;
     }
     state = gimple_vuse(stmt);
-    if (!stmt_may_clobber_ref_p_1(stmt, &loaded.for_oracle))
+    if (is_gimple_assign(stmt)) {
+      if (tree other = root ? root_of(gimple_assign_lhs(stmt)) : NULL_TREE; other && other != root)
+        continue;
+    } else if (!block_write_destination(stmt)) {
+      if (stmt_may_clobber_ref_p_1(stmt, &loaded.for_oracle))
+        return true;
       continue;
-    if (!is_gimple_assign(stmt) && !block_write_destination(stmt))
-      return true;
-    Location location{Footprint::of_reference(loaded.reference)};
+    }
+    if (!location)
+      location = {Footprint::of_reference(loaded.reference)};
     for (edge e : crossed)
-      location.follow_address(e);
-    if (const std::optional<Definition> definition = location.overlap_with(stmt))
-      return definition->kind > Definition::Kind::Covering;
+      location->follow_address(e);
+    crossed.truncate(0);
+    if (const std::optional<Definition> definition = location->overlap_with(stmt);
+        definition && definition->kind <= Definition::Kind::Covering)
+      return false;
   }
   return SSA_NAME_IS_DEFAULT_DEF(state);
 }
@@ -81,7 +91,8 @@ public:
 
   const StoreIndex *count_step() {
     constexpr size_t least_steps = 2000;
-    if (!index_ && ++steps_ > least_steps + num_ssa_names) {
+    constexpr size_t steps_per_name = 4;
+    if (!index_ && ++steps_ > least_steps + steps_per_name * num_ssa_names) {
       index_.emplace(reachable_blocks());
       names_ = num_ssa_names;
       spare_versions_.clear();

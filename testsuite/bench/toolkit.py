@@ -2,6 +2,7 @@
 """Times the same SSA edits through ssaopt, GCC's update_ssa and LLVM's updaters, and the alias
 walk beside GCC's. Usage: toolkit.py [edits] [walks] [BLOCKS...]"""
 
+import re
 import sys
 from pathlib import Path
 
@@ -52,6 +53,12 @@ def walk_time(source, tool, *more, flags=()):
     return sum(float(row.split()[1]) for row in rows) / 1000
 
 
+def walk_instructions(source):
+    log = in_gcc(source, "tool=ssaopt", "kind=walk",
+                 flags=["-wrapper", "valgrind,--tool=callgrind,--instr-atstart=no,--callgrind-out-file=/dev/null"])
+    return int(re.search(r"Collected : (\d+)", log)[1])
+
+
 def time_walks():
     print("\nMilliseconds to walk from every load")
     source = FOLDER / "walks.c"
@@ -64,6 +71,7 @@ def time_walks():
                               + "".join(f"{store.format(n)}{cell.format(n)} = c;\n" for n in cells)
                               + "".join(f"c += {cell.format(n)};\n" for n in cells) + "return c;\n}\n")
             row = f"{count:>7} stores, {name:15} ssaopt {walk_time(source, 'ssaopt'):8.1f}"
+            row += f" ({walk_instructions(source) / 1e6:.0f} million instructions)"
             print(row + (f"   GCC {walk_time(source, 'gcc'):8.1f}" if count == 16000 else ""), flush=True)
     times = best(*(lambda tool=tool: walk_time(debian.sqlite() / "sqlite3.c", tool, "whole", flags=["-O1"])
                    for tool in ["ssaopt", "gcc-all", "known", "gcc"]), rounds=2)

@@ -1,6 +1,8 @@
 // A plugin that times edits or walks, through ssaopt or through GCC's own tools.
 // Arguments: tool=ssaopt|known|gcc|gcc-all, then kind=walk, or kind=near|far|store|first-store, shape=, blocks=, edits= and
 // optionally batch. With `whole`, it walks in every function, after points-to analysis.
+#include <valgrind/callgrind.h>
+
 #include "graphs.h"
 
 #include "ssaopt/alias-walk.h"
@@ -139,6 +141,7 @@ void time_walks(const std::string &tool) {
       if (gimple_assign_load_p(stmt) && gimple_vuse(stmt))
         loads.push_back(stmt);
   calculate_dominance_info(CDI_DOMINATORS);
+  CALLGRIND_START_INSTRUMENTATION;
   const auto start = std::chrono::steady_clock::now();
   AliasWalker walker;
   for (gimple *load : loads)
