@@ -145,7 +145,7 @@ check-random: all $(BUILD)/toolkit_check.so
 
 check-real: all
 	@testsuite/lib/install-packages.sh dpkg-dev gcc-12-source gfortran-$(GCC_MAJOR) tcl \
-	  gcc-$(GCC_MAJOR)-multilib valgrind cmake libeigen3-dev
+	  gcc-$(GCC_MAJOR)-multilib valgrind libeigen3-dev
 	@$(SCRIPT) testsuite/real/applications.py
 	@$(SCRIPT) testsuite/real/torture.py
 	@$(SCRIPT) testsuite/real/perl.py
