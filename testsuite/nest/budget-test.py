@@ -15,7 +15,8 @@ def cap():
 
 def remarks(source):
     Path("big.c").write_text(source)
-    return run(GCC, "-O2", "-march=native", "-S", "-fopt-info-optimized-missed", *plugin(), "big.c", timeout=120, preexec_fn=cap)
+    return run(GCC, "-O2", "-march=native", "-S", "-fopt-info-optimized-missed", *plugin(), "big.c",
+               timeout=120, preexec_fn=cap)
 
 
 def deep(levels):

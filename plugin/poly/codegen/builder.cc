@@ -86,6 +86,12 @@ tree Builder::opaque(tree value, const char *output) {
   return copy;
 }
 
+void Builder::stop_dependence_analysis() {
+  gasm *barrier = gimple_build_asm_vec("", nullptr, nullptr, nullptr, nullptr);
+  gimple_asm_set_volatile(barrier, true);
+  emit(barrier, void_type_node);
+}
+
 tree Builder::load(tree reference) {
   return emit(gimple_build_assign(NULL_TREE, reference), TYPE_MAIN_VARIANT(TREE_TYPE(reference)));
 }

@@ -38,6 +38,9 @@ public:
   /// constraint allows.
   tree opaque(tree value, const char *output);
 
+  /// Keeps GCC's passes that rest on its dependence tests off the loops around this point.
+  void stop_dependence_analysis();
+
   tree load(tree reference);
   void store(tree reference, tree value);
 

@@ -44,9 +44,11 @@ public:
       along({tile_.pack_from, tile_.range.last}, LoopKind::Outer, [&] { pack(); });
     values_.assign(tile_.counter, values_.number(tile_.range.first));
     each_copy([&](Copy copy) { hold(copy); });
-    along(tile_.range, LoopKind::Hot, [&] { each_copy([&](Copy copy) { step(copy); }); });
+    along(tile_.range, LoopKind::Hot, [&] { storing([&](Copy copy) { step(copy); }); });
+
     values_.assign(tile_.counter, values_.number(tile_.range.first));
-    each_copy([&](Copy copy) { release(copy); });
+    storing([&](Copy copy) { release(copy); });
+
     report_domain_errors();
   }
 
@@ -73,6 +75,15 @@ private:
     for (int row = 0; row < shape_.rows; ++row)
       for (int vector = 0; vector < shape_.vectors; ++vector)
         visit({row, vector});
+  }
+
+  /// GCC's dependence tests take two accesses of one size for equal or apart. Vectors also overlap
+  /// in part, and predictive commoning then drops stores.
+  void storing(const std::function<void(Copy)> &visit) {
+    has_stored_vector_ = false;
+    each_copy(visit);
+    if (has_stored_vector_)
+      builder_.stop_dependence_analysis();
   }
 
   void along(const Interval &range, LoopKind kind, const std::function<void()> &body) {
@@ -184,7 +195,9 @@ private:
       }
       return;
     }
+    has_stored_vector_ = true;
     tree vector = lanes_.spread(value, type);
+
     if (!guard && !is_clipped())
       return builder_.store(whole_reference(node, copy), vector);
     const auto [address, alignment, mask] = masked_place(node, copy, guard);
@@ -329,6 +342,7 @@ private:
   std::vector<bool> is_shared_; ///< By node: whether no copy's write can change it.
   std::vector<std::int64_t> panel_offsets_;
   std::int64_t panel_row_bytes_ = 0;
+  bool has_stored_vector_ = false;
   std::map<Key, Local> cells_;
   std::map<Key, Lanes> shared_;
   std::map<size_t, Local> lowest_roots_;

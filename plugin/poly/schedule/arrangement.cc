@@ -125,7 +125,7 @@ private:
       const auto is_apart = [&](size_t other) {
         return region.is_disjoint(band_.points(other).range());
       };
-      if (region.n_basic_set() != 1 ||
+      if (region.n_basic_set() != 1 || region.intersect_params(nest_.context).is_empty() ||
           isl_basic_set_dim(pieces_of(region)[0].get(), isl_dim_div) != 0 ||
           !cost_of(statement).fits_in_tile() || !std::all_of(heavy.begin(), heavy.end(), is_apart))
         return {};

@@ -139,6 +139,9 @@ Expr floor_divide(const Expr &a, const Expr &divisor) {
 Expr select(const Expr &condition, const Expr &then, const Expr &otherwise) {
   if (condition.op == Op::Constant)
     return condition.is(0) ? otherwise : then;
+  if (then == otherwise)
+    return then;
+
   return {Op::Select, {condition, then, otherwise}};
 }
 

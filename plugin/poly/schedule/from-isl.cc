@@ -97,16 +97,27 @@ FromIsl::Slice FromIsl::slice(const isl::basic_set &piece, unsigned dimension,
 }
 
 Interval FromIsl::bounds(const isl::set &values, const std::optional<Interval> &outer) const {
-  std::optional<Interval> hull;
+  std::vector<Slice> pieces;
   const isl::set plain = isl::manage(isl_set_remove_divs(values.copy()));
   for (const isl::basic_set &piece : pieces_of(plain.gist_params(nest_.context).coalesce())) {
     const Limits found = limits(piece, 0, {});
     if (!found.first || !found.last)
       refuse(Reason::NotAffine, "one of its loops or subscripts has no bound");
-    hull = hull ? Interval{min_of(hull->first, *found.first), max_of(hull->last, *found.last)}
-                : Interval{*found.first, *found.last};
+    pieces.push_back({{*found.first, *found.last}, outer ? 1 : found.exists});
   }
-  return !hull ? Interval{0, -1} : outer ? hull->within(*outer) : *hull;
+  if (pieces.empty())
+    return {0, -1};
+  // A piece that is absent for these parameters could add billions of idle iterations, so it
+  // shrinks to nothing at the start of one that is present.
+  Expr start = pieces[0].range.first;
+  for (const auto &[range, exists] : pieces)
+    start = select(exists, range.first, start);
+  std::optional<Interval> hull;
+  for (const auto &[range, exists] : pieces) {
+    const Interval part{select(exists, range.first, start), select(exists, range.last, start - 1)};
+    hull = hull ? Interval{min_of(hull->first, part.first), max_of(hull->last, part.last)} : part;
+  }
+  return outer ? hull->within(*outer) : *hull;
 }
 
 /// Converts one isl syntax tree.
