@@ -1,5 +1,7 @@
 #pragma once
 
+#include "poly/isl.h"
+
 #include "poly/goal.h"
 #include "poly/schedule/plan.h"
 

@@ -9,6 +9,8 @@
 // shrinks the scalar to a window, or else one iteration at a time.
 #pragma once
 
+#include "poly/isl.h"
+
 #include "poly/goal.h"
 #include "poly/schedule/plan.h"
 
