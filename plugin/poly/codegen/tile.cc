@@ -213,6 +213,16 @@ private:
                                    type);
   }
 
+  /// The register allocator takes a value that is also in memory for free to spill, and may load it
+  /// again for each row.
+  tree load_packed(size_t node, int vector) {
+    tree value = builder_.load(panel_reference(node, vector));
+    const bool could_reload = has_memory_operands && shape_.rows > 1 &&
+                              VECTOR_MODE_P(TYPE_MODE(TREE_TYPE(value))) &&
+                              int_size_in_bytes(TREE_TYPE(value)) >= 16;
+    return could_reload ? builder_.opaque(value, "=v") : value;
+  }
+
   void pack() {
     for (size_t node = 0; node < nodes_.size(); ++node)
       for (int vector = 0; vector < shape_.vectors && treatment(node).packed; ++vector) {
@@ -307,7 +317,7 @@ private:
       return calculate(i, operands, guard);
     case Kind::Read:
       if (treatment(i).packed)
-        return {builder_.load(panel_reference(i, copy.vector))};
+        return {load_packed(i, copy.vector)};
       return cell ? Lanes{builder_.read(*cell)} : load(i, copy, guard);
     case Kind::Write:
       if (!cell)

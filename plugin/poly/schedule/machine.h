@@ -20,6 +20,13 @@ struct Machine {
   std::int64_t l2_bytes;
 };
 
+/// Whether vector arithmetic can take an operand from memory, as on x86.
+#ifdef TARGET_SSE2
+constexpr bool has_memory_operands = true;
+#else
+constexpr bool has_memory_operands = false;
+#endif
+
 /// Whether values of `type` can be the elements of a vector.
 bool fits_in_lane(tree type);
 
