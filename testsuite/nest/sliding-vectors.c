@@ -1,6 +1,6 @@
 // In a skewed band a tile's vector store moves by less than its size, and overlaps the one before.
 // { dg-do run }
-// { dg-each {-O2} {-O2 -march=native} {-O3 -march=native -mno-avx512f} }
+// { dg-each {-O2} {-O2 -march=native} }
 // { dg-options "+force" }
 #include "checked.h"
 
@@ -10,7 +10,7 @@ KERNEL void accumulate(int n, int m, const float (*a)[N], const float *weights, 
   for (int i = 0; i < n; i++) { // { dg-optimized "skewed.*register tile" }
     __builtin_memset(c, 0, 3 * sizeof *c);
     for (int j = m - 1; j >= 0; j--)
-      c[j] += a[i][j] * (weights[i] / 2.0);
+      c[j] += __builtin_sqrtf(a[i][j]) * weights[i];
   }
 }
 

@@ -180,17 +180,9 @@ private:
       return std::nullopt;
 
     const std::vector<Node> &nodes = nest_.statements[statement].nodes;
-    const auto contiguous = [&](const Direction &along) {
-      return std::count_if(nodes.begin(), nodes.end(), [&](const Node &node) {
-        return node.value && node.is_access() && cost.motion(node, along) == Motion::Adjacent;
-      });
-    };
-    Direction mirrored = shape.across_lanes;
-    for (auto &step : mirrored)
-      step.second = -step.second;
-    const bool is_mirrored = contiguous(mirrored) > contiguous(shape.across_lanes);
+    const bool is_mirrored = cost.walks_backwards(shape.across_lanes);
     if (is_mirrored)
-      shape.across_lanes = mirrored;
+      shape.across_lanes = opposite(shape.across_lanes);
 
     Kernel kernel{statement, shape, cost.treat(shape), true, is_mirrored, 0};
     std::set<int> written_in_memory;

@@ -1,5 +1,7 @@
 #include "poly/schedule/axes.h"
 
+#include "poly/schedule/cost.h"
+
 namespace ssaopt::poly {
 namespace {
 
@@ -9,7 +11,8 @@ constexpr unsigned most_trials = 3000;
 
 class AxisSearch {
 public:
-  AxisSearch(const Planning &planning, const Group &group) : nest_(planning.nest), group_(group) {
+  AxisSearch(const Planning &planning, const Group &group)
+      : nest_(planning.nest), machine_(planning.machine), group_(group) {
     for (const auto &entry : group.domains) {
       order_.push_back(entry.first);
       unused_[entry.first] = free_loops(nest_, group, entry.first);
@@ -43,6 +46,13 @@ private:
 
   size_t axes() const { return rows_.begin()->second.size(); }
 
+  /// Such a loop is turned round if it may be, for the sake of caches and vectors.
+
+  bool walks_backwards(LoopId loop) const {
+    return StatementCost(nest_, nest_.statements[order_[0]], machine_, group_.windows)
+        .walks_backwards({{loop, 1}});
+  }
+
   bool add_axis(LoopId loop) {
     std::vector<std::vector<std::int64_t>> skews{{}};
     for (size_t axis = 0; axis < axes(); ++axis)
@@ -60,7 +70,7 @@ private:
     attempts.reserve(skews.size() + 1);
     for (const std::vector<std::int64_t> &skew : skews)
       attempts.push_back({loop, false, skew});
-    attempts.insert(attempts.begin() + 1, {loop, true, {}});
+    attempts.insert(attempts.begin() + (walks_backwards(loop) ? 0 : 1), {loop, true, {}});
     for (const Axis &axis : attempts) {
       std::map<size_t, Choice> chosen;
       if (!choose(0, axis, chosen))
@@ -148,7 +158,9 @@ private:
   }
 
   const Nest &nest_;
+  const Machine &machine_;
   const Group &group_;
+
   std::vector<size_t> order_; ///< Deepest and heaviest first.
   std::map<size_t, std::vector<LoopId>> unused_;
   Rows rows_;

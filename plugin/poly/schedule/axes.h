@@ -1,7 +1,7 @@
 // Searches for the axes of a band.
 //
-// Each axis is one loop of the heaviest statement, reversed or plus small multiples of earlier axes
-// if it must be. Every other statement contributes one of its own counters, or none, and a constant
+// Each axis is one loop of the heaviest statement, perhaps reversed or plus small multiples of
+// earlier axes. Every other statement contributes one of its own counters, or none, and a constant
 // shift. That covers the ways in which statements between loops line up in practice, and unlike a
 // general integer program its cost is small and known in advance.
 #pragma once

@@ -91,6 +91,15 @@ Motion StatementCost::motion(const Node &access, const Direction &direction) con
   return std::abs(bytes) < machine_.line_bytes ? Motion::Near : Motion::Far;
 }
 
+bool StatementCost::walks_backwards(const Direction &direction) const {
+  const auto adjacent = [&](const Direction &way) {
+    return std::count_if(statement_.nodes.begin(), statement_.nodes.end(), [&](const Node &node) {
+      return node.value && node.is_access() && motion(node, way) == Motion::Adjacent;
+    });
+  };
+  return adjacent(opposite(direction)) > adjacent(direction);
+}
+
 bool StatementCost::is_written(const Node &access) const {
   return std::any_of(statement_.nodes.begin(), statement_.nodes.end(), [&](const Node &other) {
     return other.kind == Kind::Write && other.same_place(access);

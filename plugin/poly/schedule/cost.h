@@ -32,6 +32,9 @@ public:
 
   Motion motion(const Node &access, const Direction &direction) const;
 
+  /// Whether more accesses step to the element before than to the one after.
+  bool walks_backwards(const Direction &direction) const;
+
   /// Nothing is packed yet.
   std::vector<Treatment> treat(const TileShape &shape) const;
 

@@ -46,6 +46,12 @@ struct Run {
 /// How far each counter moves for one step along some axis of a tile.
 using Direction = std::map<LoopId, std::int64_t>;
 
+inline Direction opposite(Direction direction) {
+  for (auto &step : direction)
+    step.second = -step.second;
+  return direction;
+}
+
 /// A register tile runs `rows` x (`vectors` x `lanes`) instances of a statement side by side, and
 /// steps them all along an inner axis.
 struct TileShape {
