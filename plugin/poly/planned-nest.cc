@@ -17,6 +17,9 @@
 namespace ssaopt::poly {
 namespace {
 
+/// GCC's range analysis recurses along arithmetic, and overflows its stack on much more than this.
+constexpr size_t most_terms = 25000;
+
 // In isl's operations, of which it does some ten million a second.
 constexpr unsigned long model_budget = 1'000'000;
 constexpr unsigned long plan_budget = 3'000'000;
@@ -120,6 +123,8 @@ Checked<PlannedNest> PlannedNest::plan(class loop *root, Surroundings &surroundi
     if (dump_file)
       dump_line("nest at " + line_of(region.location()) + ", assuming " + text_of(nest.context));
     parts->plan = (goal.only_expands ? plan_expansion : plan_speed)(nest, context, goal);
+    if (terms_in(parts->plan.guard) + terms_in(parts->plan.body) > most_terms)
+      refuse(Reason::OverBudget, "its new bounds and run-time tests would be too large");
     if (dump_file)
       dump_line(to_text(parts->plan, nest));
     context.allow(0);

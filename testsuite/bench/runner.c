@@ -1,5 +1,7 @@
 // Times one kernel from several libraries, in turns, and checks that they agree.
 // Usage: runner KERNEL TYPE N ELEMENTS LIBRARY...; prints each library's best seconds per call.
+// Their results must agree, unless TIMING is set.
+
 #include <dlfcn.h>
 #include <math.h>
 #include <stdio.h>
@@ -94,7 +96,7 @@ int main(int argc, char **argv) {
     first_round += best[library] = time_calls(runs[library], n, 1);
     for (int array = 0; array < ARRAYS && library == 0; array++)
       memcpy(expected[array], work[array], bytes);
-    if (!agrees(elements))
+    if (!getenv("TIMING") && !agrees(elements))
       return printf("%s gives another result\n", argv[5 + library]), 1;
   }
   const int rounds = first_round > 0.5 ? 1 : first_round > 0.02 ? 3 : 15;

@@ -71,13 +71,13 @@ private:
     for (unsigned axis = 0; axis < band_.axes(); ++axis)
       if (!std::count(boxed.begin(), boxed.end(), axis)) {
         const Variable counter = variable(axis, "");
-        loops.push_back({counter, from.bounds(band_.values(axis, inside_)), 1, {}});
+        loops.push_back({counter, from.loop_bounds(band_.values(axis, inside_)), 1, {}});
         inside_ = inside_.intersect(dimension_on(inside_, axis).eq_set(parameter(counter)));
         box[axis] = {counter, counter};
       }
     Code code;
     for (unsigned axis : boxed)
-      box[axis] = named(code, axis, from.bounds(band_.values(axis, inside_)));
+      box[axis] = named(code, axis, from.loop_bounds(band_.values(axis, inside_)));
     for (unsigned axis : boxed) {
       const auto [first, last] = corners_[axis] = {variable(axis, "_from"), variable(axis, "_to")};
       const isl::pw_aff value = dimension_on(inside_, axis);

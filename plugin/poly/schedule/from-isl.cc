@@ -33,6 +33,13 @@ std::vector<isl::aff> inequalities(const isl::basic_set &piece) {
   return functions;
 }
 
+Interval hull_of(const std::vector<FromIsl::Slice> &parts) {
+  Interval hull = parts[0].range;
+  for (auto part = parts.begin() + 1; part != parts.end(); ++part)
+    hull = {min_of(hull.first, part->range.first), max_of(hull.last, part->range.last)};
+  return hull;
+}
+
 } // namespace
 
 isl::id parameter_of(isl::ctx context, Variable variable) {
@@ -96,28 +103,37 @@ FromIsl::Slice FromIsl::slice(const isl::basic_set &piece, unsigned dimension,
           found.exists};
 }
 
-Interval FromIsl::bounds(const isl::set &values, const std::optional<Interval> &outer) const {
-  std::vector<Slice> pieces;
+std::vector<FromIsl::Slice> FromIsl::parts_of(const isl::set &values) const {
+  std::vector<Slice> parts;
   const isl::set plain = isl::manage(isl_set_remove_divs(values.copy()));
   for (const isl::basic_set &piece : pieces_of(plain.gist_params(nest_.context).coalesce())) {
     const Limits found = limits(piece, 0, {});
     if (!found.first || !found.last)
       refuse(Reason::NotAffine, "one of its loops or subscripts has no bound");
-    pieces.push_back({{*found.first, *found.last}, outer ? 1 : found.exists});
+    parts.push_back({{*found.first, *found.last}, found.exists});
   }
-  if (pieces.empty())
+  return parts;
+}
+
+Interval FromIsl::bounds(const isl::set &values, const std::optional<Interval> &outer) const {
+  const std::vector<Slice> parts = parts_of(values);
+  return parts.empty() ? Interval{0, -1} : outer ? hull_of(parts).within(*outer) : hull_of(parts);
+}
+
+/// An absent part shrinks to nothing at the start of one that is present.
+Interval FromIsl::loop_bounds(const isl::set &values) const {
+  std::vector<Slice> parts = parts_of(values);
+  if (parts.empty())
     return {0, -1};
-  // A piece that is absent for these parameters could add billions of idle iterations, so it
-  // shrinks to nothing at the start of one that is present.
-  Expr start = pieces[0].range.first;
-  for (const auto &[range, exists] : pieces)
+  Expr start = parts[0].range.first;
+  for (const auto &[range, exists] : parts) {
     start = select(exists, range.first, start);
-  std::optional<Interval> hull;
-  for (const auto &[range, exists] : pieces) {
-    const Interval part{select(exists, range.first, start), select(exists, range.last, start - 1)};
-    hull = hull ? Interval{min_of(hull->first, part.first), max_of(hull->last, part.last)} : part;
+    if (exists.is(1))
+      break;
   }
-  return outer ? hull->within(*outer) : *hull;
+  for (auto &[range, exists] : parts)
+    range = {select(exists, range.first, start), select(exists, range.last, start - 1)};
+  return hull_of(parts);
 }
 
 /// Converts one isl syntax tree.

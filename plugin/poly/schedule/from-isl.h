@@ -28,6 +28,10 @@ public:
   Interval bounds(const isl::set &values,
                   const std::optional<Interval> &outer = std::nullopt) const;
 
+  /// Like `bounds`, without the parts of the set that the parameters rule out. Those could add
+  /// billions of idle iterations to a loop.
+  Interval loop_bounds(const isl::set &values) const;
+
   struct Slice {
     Interval range;
     Expr exists;
@@ -52,6 +56,7 @@ private:
   };
 
   Expr parameter(const isl::id &id) const;
+  std::vector<Slice> parts_of(const isl::set &values) const;
   Limits limits(const isl::basic_set &piece, unsigned dimension,
                 const std::vector<Interval> &box) const;
 

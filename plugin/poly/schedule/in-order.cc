@@ -151,7 +151,7 @@ Code in_source_order(const Nest &nest, const Instance &instance, size_t first, s
                                                          isl_dim_out, 0, isl_dim_in, depth, 1));
       values = values.unite(at_instance(instance, own));
     }
-    code.emplace_back(Loop{instance[depth], from.bounds(values), 1,
+    code.emplace_back(Loop{instance[depth], from.loop_bounds(values), 1,
                            in_source_order(nest, instance, first, next, depth + 1)});
   }
   return code;

@@ -1,6 +1,16 @@
 #include "poly/schedule/plan.h"
 
 namespace ssaopt::poly {
+namespace {
+
+size_t size_of(const Expr &expr) {
+  size_t size = 1;
+  for (const Expr &operand : expr.operands)
+    size += size_of(operand);
+  return size;
+}
+
+} // namespace
 
 void for_each_step(const Code &code, const std::function<void(const Step &)> &visit) {
   for (const Step &step : code) {
@@ -14,6 +24,21 @@ void for_each_step(const Code &code, const std::function<void(const Step &)> &vi
       for_each_step(branch->otherwise, visit);
     }
   }
+}
+
+size_t terms_in(const Code &code) {
+  size_t terms = 0;
+  for_each_step(code, [&](const Step &step) {
+    if (const auto *assign = std::get_if<Assign>(&step.action))
+      terms += size_of(assign->value);
+    else if (const auto *loop = std::get_if<Loop>(&step.action))
+      terms += size_of(loop->range.first) + size_of(loop->range.last);
+    else if (const auto *branch = std::get_if<If>(&step.action))
+      terms += size_of(branch->condition);
+    else if (const auto *require = std::get_if<Require>(&step.action))
+      terms += size_of(require->condition);
+  });
+  return terms;
 }
 
 } // namespace ssaopt::poly

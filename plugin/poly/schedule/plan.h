@@ -128,6 +128,9 @@ inline void append(Code &code, const Code &more) {
 /// Calls `visit` on each step, outer ones first.
 void for_each_step(const Code &code, const std::function<void(const Step &)> &visit);
 
+/// How many terms the bounds, conditions and assigned values in `code` have.
+size_t terms_in(const Code &code);
+
 /// The cells of an expanded scalar that are live at once: one axis for each loop that runs in
 /// strips around its uses. With no axis it is a register.
 struct WindowAxis {

@@ -258,7 +258,7 @@ private:
     for (const auto &[statement, domain] : group.domains)
       values = values.unite(
           domain.apply(tuple_of(domain, {dimension_on(domain, outline_.loops[loop].depth)})));
-    return FromIsl(nest_).bounds(values);
+    return FromIsl(nest_).loop_bounds(values);
   }
 
   void confine(Group &group, LoopId loop, Variable first, Variable last) const {
