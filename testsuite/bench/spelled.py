@@ -17,5 +17,5 @@ for kernel in spellings.KERNELS:
     runs = [run(FOLDER / "runner", "kernel", "double", N, N * N, *(library for library, _ in built.values()),
                 env={**os.environ, "TIMING": "1"}).split() for _ in range(8)]
     times = {name: min(map(float, each)) for name, each in zip(built, zip(*runs))}
-best = min(times.values())
+    best = min(times.values())
     print(f"{kernel}:", ", ".join(f"{name} {seconds / best:.2f}" for name, seconds in times.items()), flush=True)
