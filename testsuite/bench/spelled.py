@@ -13,7 +13,7 @@ FOLDER.mkdir(parents=True, exist_ok=True)
 run(GCC, "-O2", Path(__file__).parent / "runner.c", "-lm", "-o", FOLDER / "runner")
 for kernel in spellings.KERNELS:
     built = spellings.build(kernel, N, FOLDER, ["-O3", "-march=native"])
-        # All share one process, and so the same pages of memory.
+    # All share one process, and so the same pages of memory.
     runs = [run(FOLDER / "runner", "kernel", "double", N, N * N, *(library for library, _ in built.values()),
                 env={**os.environ, "TIMING": "1"}).split() for _ in range(8)]
     times = {name: min(map(float, each)) for name, each in zip(built, zip(*runs))}
