@@ -3,7 +3,6 @@
 // Their results must agree. With TIMING set they may work on data of their own instead, which an
 // untimed call brings into the cache.
 
-
 #include <dlfcn.h>
 #include <math.h>
 #include <stdio.h>
@@ -51,7 +50,7 @@ static void fill(size_t n, size_t elements) {
 static double time_calls(kernel *run, int n, long calls) {
   for (int array = 0; array < ARRAYS; array++)
     memcpy(work[array], initial[array], bytes);
-    if (getenv("TIMING"))
+  if (getenv("TIMING"))
     run(n, work[0], work[1], work[2], work[3]);
   const double start = now();
 
