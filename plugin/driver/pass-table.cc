@@ -53,9 +53,15 @@ private:
   FunctionPass &pass_;
 };
 
+/// One of GCC's passes.
+struct Anchor {
+  const char *name;
+  int instance = 1;
+};
+
 /// GCC's pass manager owns the pass from here on.
-void insert_after(const char *plugin_name, const char *anchor, opt_pass *pass) {
-  register_pass_info position{pass, anchor, 1, PASS_POS_INSERT_AFTER};
+void insert_after(const char *plugin_name, Anchor anchor, opt_pass *pass) {
+  register_pass_info position{pass, anchor.name, anchor.instance, PASS_POS_INSERT_AFTER};
   register_callback(plugin_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &position);
 }
 
@@ -92,8 +98,11 @@ const std::vector<PassInfo> &pass_table() {
 void register_passes(const char *plugin_name, Request &request) {
   const bool has_profile =
       !flag_auto_profile && (profile_arc_flag || flag_test_coverage || flag_branch_probabilities);
-  const std::array anchors{"ssa", has_profile ? "feedback_fnsplit" : "early_optimizations", "alias",
-                           "pre"};
+  // GCC may have this pass twice, and by now tells instances apart only by their dump numbers.
+  const opt_pass *after_profile = g->get_passes()->get_pass_by_name("ipa-profile")->sub;
+  const Anchor early = has_profile ? Anchor{after_profile->name, after_profile->static_pass_number}
+                                   : Anchor{"early_optimizations"};
+  const std::array anchors{Anchor{"ssa"}, early, Anchor{"alias"}, Anchor{"pre"}};
   // Each goes right after its anchor, and so ahead of those registered before it.
   for (auto info = pass_table().rbegin(); info != pass_table().rend(); ++info) {
     auto *pass = new FunctionPass(*info, request);
@@ -101,7 +110,7 @@ void register_passes(const char *plugin_name, Request &request) {
     if (!asked_for(request, *info).value_or(false))
       continue;
     if (info->finish_unit)
-      insert_after(plugin_name, "build_ssa_passes", new UnitPass(*pass));
+      insert_after(plugin_name, {"build_ssa_passes"}, new UnitPass(*pass));
     if (info->only_dumps)
       request_dump(info->name);
     if (info->stage >= Stage::Optimized && (!optimize || optimize_debug))
