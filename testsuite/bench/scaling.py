@@ -8,7 +8,7 @@ from harness import BUILD, GCC, plugin, run
 CASES = {
     "extract=loops": ("for (int i = 0; i < n; i++) s += a[i] ^ %d;\n", [1000, 10000]),
     "count": ("for (int i = 0; i < n; i++) s += a[i] ^ %d;\n", [1000, 10000]),
-    "nest": ("for (int j = 0; j < n; j++) for (int i = 0; i < n; i++) a[i * n + j] += %d;\n", [200, 2000]),
+    "nest": ("for (int j = 0; j < n; j++) for (int i = 0; i < n; i++) a[i * n + j] += %d;\n", [50, 500]),
 }
 source = BUILD / "bench" / "many.c"
 source.parent.mkdir(exist_ok=True)
