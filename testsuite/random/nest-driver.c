@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum { PAGE = 4096, HALF = 4 << 20, MOST_ROWS = 400 };
 enum placement { ENDS_AT_GUARD, STARTS_AT_GUARD, OVERLAPPING };
@@ -142,7 +143,8 @@ static int agrees(int index, enum placement placement) {
 }
 
 int main(void) {
-  enum { TRIALS = 12 };
+  enum { TRIALS = 12, PATIENCE_SECONDS = 300 };
+  alarm(PATIENCE_SECONDS);
   for (int index = 0; reference[index].run; index++) {
     const struct kernel *kernel = &reference[index];
     const int largest = kernel->depth == 4 ? 19 : kernel->depth == 3 ? 56 : 90;

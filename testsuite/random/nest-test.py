@@ -37,7 +37,7 @@ def try_seed(seed):
     def build(*flags):
         remarks = run(*COMPILER, *flags, "-pg", "-mfentry", *common, "-o", fast)
         run(*COMPILER, driver, plain, fast, "-lm", "-lgomp", "-o", program)
-        return remarks, attempt("timeout", 120, program)
+        return remarks, attempt(program)
 
     counts = Counter()
     for name, (flags, arguments) in settings(seed).items():
