@@ -135,7 +135,7 @@ check: all $(BUILD)/toolkit_check.so
 	  awk -f '$(abspath testsuite/lib/summary.awk)' ssaopt.sum
 
 check-random: all $(BUILD)/toolkit_check.so
-	@$(SCRIPT) testsuite/random/toolkit-test.py 1 130
+	@$(SCRIPT) testsuite/random/toolkit-test.py 1 300
 	@$(SCRIPT) testsuite/random/passes-test.py 1 300
 	@$(SCRIPT) testsuite/random/nest-test.py 1 2000
 	@testsuite/lib/install-packages.sh csmith libcsmith-dev gcc-$(GCC_MAJOR)-multilib

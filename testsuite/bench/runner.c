@@ -53,7 +53,6 @@ static double time_calls(kernel *run, int n, long calls) {
   if (getenv("TIMING"))
     run(n, work[0], work[1], work[2], work[3]);
   const double start = now();
-
   for (long call = 0; call < calls; call++)
     run(n, work[0], work[1], work[2], work[3]);
   return (now() - start) / (double)calls;

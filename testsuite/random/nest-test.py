@@ -59,7 +59,7 @@ def try_seed(seed):
 with tempfile.TemporaryDirectory() as folder:
     driver = Path(folder, "driver.o")
     run(*COMPILER, "-O2", "-c", HERE / "nest-driver.c", "-o", driver)
-    totals = tally(try_seed, seeds(quick=12))
+    totals = tally(try_seed, seeds(quick=18))
 for name in settings(0):
     print(f"{name}: {totals[name, 'nests']} nests agree; {totals[name, 'transformed']} were transformed, "
           f"and {totals[name, 'fast']} took the fast path")

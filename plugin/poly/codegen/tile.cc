@@ -45,10 +45,8 @@ public:
     values_.assign(tile_.counter, values_.number(tile_.range.first));
     each_copy([&](Copy copy) { hold(copy); });
     along(tile_.range, LoopKind::Hot, [&] { storing([&](Copy copy) { step(copy); }); });
-
     values_.assign(tile_.counter, values_.number(tile_.range.first));
     storing([&](Copy copy) { release(copy); });
-
     report_domain_errors();
   }
 
@@ -197,7 +195,6 @@ private:
     }
     has_stored_vector_ = true;
     tree vector = lanes_.spread(value, type);
-
     if (!guard && !is_clipped())
       return builder_.store(whole_reference(node, copy), vector);
     const auto [address, alignment, mask] = masked_place(node, copy, guard);

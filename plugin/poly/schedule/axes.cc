@@ -47,7 +47,6 @@ private:
   size_t axes() const { return rows_.begin()->second.size(); }
 
   /// Such a loop is turned round if it may be, for the sake of caches and vectors.
-
   bool walks_backwards(LoopId loop) const {
     return StatementCost(nest_, nest_.statements[order_[0]], machine_, group_.windows)
         .walks_backwards({{loop, 1}});
@@ -160,7 +159,6 @@ private:
   const Nest &nest_;
   const Machine &machine_;
   const Group &group_;
-
   std::vector<size_t> order_; ///< Deepest and heaviest first.
   std::map<size_t, std::vector<LoopId>> unused_;
   Rows rows_;

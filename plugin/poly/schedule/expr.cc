@@ -141,7 +141,6 @@ Expr select(const Expr &condition, const Expr &then, const Expr &otherwise) {
     return condition.is(0) ? otherwise : then;
   if (then == otherwise)
     return then;
-
   return {Op::Select, {condition, then, otherwise}};
 }
 
