@@ -2,6 +2,7 @@
 #include "passes/parking.h"
 #include "passes/pass.h"
 #include "poly/planned-nest.h"
+#include "ssa/undefined.h"
 #include "ssaopt/extraction.h"
 #include "ssaopt/ranges.h"
 #include "support/remark.h"
@@ -35,6 +36,12 @@ void apply_all(const std::vector<poly::PlannedNest> &plans, const char *suffix) 
   std::vector<poly::FastPath> paths;
   for (auto plan = plans.rbegin(); plan != plans.rend(); ++plan)
     paths.push_back(plan->apply());
+  // A guard reads inputs that the source may read only under a condition.
+  std::vector<tree> inputs;
+  for (const poly::FastPath &path : paths)
+    for (tree input : path.original.boundary().inputs)
+      inputs.push_back(input);
+  zero_uninitialised(std::move(inputs));
   std::vector<std::pair<const Region *, gcall *>> calls;
   {
     Extractor extractor;

@@ -85,6 +85,10 @@ isl::map where_greater(const isl::map &pairs, unsigned dimension) {
   return isl::manage(isl_map_order_gt(pairs.copy(), isl_dim_in, at, isl_dim_out, at));
 }
 
+isl::basic_set simple_hull(const isl::set &set) {
+  return isl::manage(isl_set_simple_hull(isl_set_remove_divs(set.copy())));
+}
+
 std::vector<isl::basic_set> pieces_of(const isl::set &set) {
   std::vector<isl::basic_set> pieces;
   set.foreach_basic_set([&](const isl::basic_set &piece) { pieces.push_back(piece); });

@@ -65,6 +65,9 @@ isl::map where_equal(const isl::map &pairs, unsigned dimension);
 isl::map where_less(const isl::map &pairs, unsigned dimension);
 isl::map where_greater(const isl::map &pairs, unsigned dimension);
 
+/// One piece that holds the set, bounded by shifts of its own constraints, without divisions.
+isl::basic_set simple_hull(const isl::set &set);
+
 std::vector<isl::basic_set> pieces_of(const isl::set &set);
 std::vector<isl::id> parameters_of(const isl::set &set);
 

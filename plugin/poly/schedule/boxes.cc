@@ -17,7 +17,7 @@ public:
   BoxWriter(const Planning &planning, const Band &band)
       : planning_(planning), nest_(planning.nest), band_(band),
         arrangement_(choose_arrangement(planning, band)),
-        inside_(universe(nest_.context.ctx(), band.axes())) {}
+        inside_(universe(nest_.context.ctx(), band.axes())), known_(simple_hull(nest_.context)) {}
 
   Outcome write() {
     Outcome outcome{{}, arrangement_.cycles};
@@ -61,30 +61,49 @@ private:
     return parameter_on(inside_, parameter_of(inside_.ctx(), variable));
   }
 
+  /// The range of an axis. Notes in `known_` that the `members` will lie in it.
+  Interval whole_range(unsigned axis, const std::vector<Variable> &members) {
+    const isl::set values = band_.values(axis, inside_);
+    const isl::basic_set hull = simple_hull(values.intersect_params(known_));
+    const isl::set bounds = isl::manage(
+        isl_basic_set_drop_constraints_not_involving_dims(hull.copy(), isl_dim_set, 0, 1));
+    const FromIsl from(nest_, known_, {});
+    const Interval range =
+        from.slice(simple_hull(bounds.gist_params(known_)), from.loop_bounds(values)).range;
+    for (Variable member : members)
+      known_ = known_.intersect(bounds.bind(
+          isl::multi_id(bounds.space(), isl::id_list(parameter_of(bounds.ctx(), member)))));
+    return range;
+  }
+
   /// Runs the axes that are not boxed one value at a time, and sets `inside_` to the points of a
-  /// box whose corners are parameters.
+  /// box whose corners are parameters. `inner` gets no empty box.
   Code in_outer_loops(const BoxCode &inner) {
     const std::vector<unsigned> boxed = boxed_axes();
-    const FromIsl from(nest_);
     Box box(band_.axes());
     std::vector<Loop> loops;
     for (unsigned axis = 0; axis < band_.axes(); ++axis)
       if (!std::count(boxed.begin(), boxed.end(), axis)) {
         const Variable counter = variable(axis, "");
-        loops.push_back({counter, from.loop_bounds(band_.values(axis, inside_)), 1, {}});
+        loops.push_back({counter, whole_range(axis, {counter}), 1, {}});
         inside_ = inside_.intersect(dimension_on(inside_, axis).eq_set(parameter(counter)));
         box[axis] = {counter, counter};
       }
     Code code;
-    for (unsigned axis : boxed)
-      box[axis] = named(code, axis, from.loop_bounds(band_.values(axis, inside_)));
+    Expr is_filled = 1;
     for (unsigned axis : boxed) {
       const auto [first, last] = corners_[axis] = {variable(axis, "_from"), variable(axis, "_to")};
-      const isl::pw_aff value = dimension_on(inside_, axis);
-      inside_ = inside_.intersect(value.ge_set(parameter(first)))
-                    .intersect(value.le_set(parameter(last)));
+      box[axis] = named(code, axis, whole_range(axis, {first, last}));
+      is_filled = is_filled && box[axis].first <= box[axis].last;
     }
-    append(code, inner(box));
+    for (const auto &[axis, corner] : corners_) {
+      const isl::pw_aff value = dimension_on(inside_, axis);
+      const isl::pw_aff first = parameter(corner.first);
+      const isl::pw_aff last = parameter(corner.second);
+      inside_ = inside_.intersect(value.ge_set(first)).intersect(value.le_set(last));
+      known_ = known_.intersect(first.le_set(last).params());
+    }
+    code.emplace_back(If{is_filled, inner(box)});
     for (auto loop = loops.rbegin(); loop != loops.rend(); ++loop) {
       loop->body = std::move(code);
       code = {*loop};
@@ -98,7 +117,7 @@ private:
       values[corner.first] = box[axis].first;
       values[corner.second] = box[axis].last;
     }
-    return {nest_, values};
+    return {nest_, known_, values};
   }
 
   Expr named(Code &code, const std::string &name, const Expr &value) const {
@@ -117,10 +136,12 @@ private:
 
   /// The part of the box, along one axis, that holds instances.
   Interval occupied(Code &code, const Box &box, unsigned axis) {
-    auto known = values_.find(axis);
-    if (known == values_.end())
-      known = values_.emplace(axis, band_.values(axis, inside_)).first;
-    return named(code, axis, in(box).bounds(known->second, box[axis]));
+    auto hull = hulls_.find(axis);
+    if (hull == hulls_.end()) {
+      const isl::set values = simple_hull(band_.values(axis, inside_).intersect_params(known_));
+      hull = hulls_.emplace(axis, simple_hull(values.gist(along(axis, inside_)))).first;
+    }
+    return named(code, axis, in(box).slice(hull->second, box[axis]).range);
   }
 
   /// Cuts the box into slices of `size` along `axis`; with no axis or no size, leaves it whole.
@@ -229,6 +250,9 @@ private:
       append(code, attempt(box, kernels, 0, is_wide, panel, rest));
       return code;
     };
+    // What a wide tile leaves has no more rows than a tile.
+    if (!is_wide)
+      return cut(block, arrangement_.lanes, shape.width(), each_tile);
     if (!kernels[0].panel_row_bytes)
       return cut(block, arrangement_.rows, shape.rows, [&](const Box &band) {
         return cut(band, arrangement_.lanes, shape.width(), each_tile);
@@ -243,12 +267,15 @@ private:
     });
   }
 
-  /// Values of the inner axis, in a box, that a kernel's stretch must avoid: where other
-  /// statements run, and where another access meets a cell that the kernel holds.
-  const std::vector<isl::basic_set> &obstacles(const Kernel &kernel) {
-    const auto [entry, is_new] = obstacles_.try_emplace(kernel.statement);
-    if (!is_new)
-      return entry->second;
+  /// Where along the inner axis a kernel may run in a box.
+  struct Room {
+    isl::basic_set filled; ///< Where it has an instance in each row and lane.
+    std::vector<isl::basic_set> obstacles;
+    bool is_ragged;
+  };
+
+  /// Where other statements run, and where another access meets a cell that the kernel holds.
+  isl::set obstructed_points(const Kernel &kernel) const {
     isl::set points = isl::set::empty(inside_.space());
     for (const auto &other : band_.group().domains)
       if (other.first != kernel.statement)
@@ -263,21 +290,51 @@ private:
           const isl::set held = own.domain().apply(*nodes[i].cells);
           points = points.unite(held.apply(other.cells->reverse()).apply(own));
         }
-    const isl::set values = points.intersect(inside_).apply(
-        tuple_of(inside_, {dimension_on(inside_, arrangement_.inner)}));
-    const isl::set plain = isl::manage(isl_set_remove_divs(values.copy()));
-    return entry->second = pieces_of(plain.gist_params(nest_.context).coalesce());
+    return points;
   }
 
-  /// The stretch that a kernel can run in a box. If there is none, it is empty and at the end.
-  Interval find_stretch(Code &code, const Box &box, const Kernel &kernel, const Expr &fits) {
+  /// The values that those of `points` that are in a box take on an axis.
+  isl::set along(unsigned axis, const isl::set &points) const {
+    return points.intersect(inside_).intersect_params(known_).apply(
+        tuple_of(inside_, {dimension_on(inside_, axis)}));
+  }
+
+  const Room &room_for(const Kernel &kernel) {
+    if (const auto known = rooms_.find(kernel.statement); known != rooms_.end())
+      return known->second;
+    const unsigned inner = arrangement_.inner;
+    const isl::set region = band_.points(kernel.statement).range();
+    // The region is convex, so it holds whatever lies between its points.
+    std::vector<isl::set> edges{region};
+    for (const auto &[axis, ends] : corners_)
+      if (axis != inner)
+        for (const isl::set &side : std::exchange(edges, {}))
+          for (Variable end : {ends.first, ends.second})
+            edges.push_back(side.intersect(dimension_on(inside_, axis).eq_set(parameter(end))));
+    const isl::set whole = along(inner, inside_);
+    isl::set filled = whole;
+    for (const isl::set &edge : edges)
+      filled = filled.intersect(along(inner, edge));
+
+    const isl::set obstructed = along(inner, obstructed_points(kernel));
+    Room room{simple_hull(filled.gist(whole)),
+              {},
+              !isl_set_is_box(region.get()) || !obstructed.is_empty()};
+    for (const isl::basic_set &piece : pieces_of(
+             isl::manage(isl_set_remove_divs(obstructed.copy())).intersect(filled).coalesce()))
+      room.obstacles.push_back(simple_hull(isl::set(piece).gist(filled)));
+    return rooms_.emplace(kernel.statement, room).first->second;
+  }
+
+  /// The stretch that a kernel can run in a box.
+  FromIsl::Slice find_stretch(Code &code, const Box &box, const Kernel &kernel) {
     const unsigned inner = arrangement_.inner;
     const FromIsl from = in(box);
-    const isl::set region = band_.points(kernel.statement).range().gist_params(nest_.context);
-    const FromIsl::Slice filled = from.slice(pieces_of(region).at(0), inner, box);
+    const Room &room = room_for(kernel);
+    const FromIsl::Slice filled = from.slice(room.filled, box[inner]);
     Interval stretch = named(code, inner, filled.range);
-    for (const isl::basic_set &obstacle : obstacles(kernel)) {
-      const FromIsl::Slice found = from.slice(obstacle, 0, {stretch});
+    for (const isl::basic_set &obstacle : room.obstacles) {
+      const FromIsl::Slice found = from.slice(obstacle, stretch);
       const Interval bad = named(code, inner, found.range);
       const Expr hits = found.exists && bad.first <= bad.last;
       const Expr keeps_start = stretch.last - bad.last <= bad.first - stretch.first;
@@ -286,10 +343,7 @@ private:
                 {select(hits, select(keeps_start, stretch.first, bad.last + 1), stretch.first),
                  select(hits, select(keeps_start, bad.first - 1, stretch.last), stretch.last)});
     }
-    const Expr runs = fits && filled.exists && stretch.first <= stretch.last;
-    return named(code, inner,
-                 {select(runs, stretch.first, box[inner].last + 1),
-                  select(runs, stretch.last, box[inner].last)});
+    return {stretch, filled.exists};
   }
 
   Code run_tile(const Box &box, const Interval &stretch, const Kernel &kernel,
@@ -322,8 +376,8 @@ private:
             tile, Assign{panel->last, max_of(panel->last, stretch.last)}};
   }
 
-  /// Runs one tile-sized box: the first kernel in its stretch, and the others on either side. A
-  /// loop of two rounds stands for the two sides, so that their code exists once.
+  /// Runs one tile-sized box: the first kernel in its stretch, and the others beside that. Where
+  /// there can be two sides, a loop of two rounds stands for them, so that their code exists once.
   Code attempt(Box box, const std::vector<Kernel> &kernels, size_t index, bool is_wide,
                const std::optional<Panel> &panel, const BoxCode &rest) {
     if (index == kernels.size())
@@ -341,19 +395,34 @@ private:
         last_of(arrangement_.lanes, kernel.shape.width(), kernel.is_repeatable && !is_wide)};
 
     Code code;
-    const Interval stretch = find_stretch(code, box, kernel, fits);
+    const unsigned inner = arrangement_.inner;
+    const Interval whole = box[inner];
+    const auto [stretch, exists] = find_stretch(code, box, kernel);
+    const Expr runs = fits && exists && stretch.first <= stretch.last;
     const Code tile = run_tile(box, stretch, kernel, last, panel);
-    Loop rounds{planning_.variables.add("side"), {0, 1}, 1, {}};
+    const auto run_side = [&](Code &into, const Interval &range) {
+      const Interval &side = box[inner] = named(into, inner, range);
+      into.emplace_back(If{side.first <= side.last,
+                           attempt(box, kernels, index + 1, is_wide, panel, rest),
+                           {},
+                           index + 1 == kernels.size()});
+    };
+    if (stretch.first == whole.first) {
+      code.emplace_back(If{runs, tile});
+      run_side(code, {select(runs, stretch.last + 1, whole.first), whole.last});
+      return code;
+    }
+    const Interval before{whole.first, select(runs, stretch.first - 1, whole.last)};
+    if (stretch.last == whole.last) {
+      run_side(code, before);
+      code.emplace_back(If{runs, tile});
+      return code;
+    }
+    Loop rounds{planning_.variables.add("side"), {0, select(runs, 1, 0)}, 1, {}};
     const Expr is_before = equal(rounds.counter, 0);
-    Interval &side = box[arrangement_.inner];
-    side = named(rounds.body, arrangement_.inner,
-                 {select(is_before, side.first, stretch.last + 1),
-                  select(is_before, stretch.first - 1, side.last)});
-    rounds.body.emplace_back(If{side.first <= side.last,
-                                attempt(box, kernels, index + 1, is_wide, panel, rest),
-                                {},
-                                index + 1 == kernels.size()});
-    rounds.body.emplace_back(If{is_before && stretch.first <= stretch.last, tile});
+    run_side(rounds.body, {select(is_before, before.first, stretch.last + 1),
+                           select(is_before, before.last, whole.last)});
+    rounds.body.emplace_back(If{is_before && runs, tile});
     code.emplace_back(std::move(rounds));
     return code;
   }
@@ -414,9 +483,10 @@ private:
   const Band &band_;
   Arrangement arrangement_;
   isl::set inside_;
+  isl::set known_; ///< What holds for the corners of every box, and the loops around it. Convex.
   std::map<unsigned, std::pair<Variable, Variable>> corners_;
-  std::map<unsigned, isl::set> values_;
-  std::map<size_t, std::vector<isl::basic_set>> obstacles_;
+  std::map<unsigned, isl::basic_set> hulls_;
+  std::map<size_t, Room> rooms_;
 };
 
 void BoxWriter::describe(Outcome &outcome) const {
@@ -460,8 +530,7 @@ void BoxWriter::describe_kernel(Outcome &outcome) const {
   std::map<LoopId, std::int64_t> &least = outcome.least_lengths[kernel.statement];
   const std::int64_t ragged_length = arrangement_.kernels.size() > 1 ? 160 : 80;
   // Where the bounds depend on each other, edges are a larger share of the work.
-  const bool is_ragged = !isl_set_is_box(band_.points(kernel.statement).range().get()) ||
-                         !obstacles_.at(kernel.statement).empty();
+  const bool is_ragged = rooms_.at(kernel.statement).is_ragged;
   least[loop_along(arrangement_.inner)] =
       is_ragged && arrangement_.lanes && arrangement_.rows ? ragged_length : 4;
   outcome.wishes[loop_along(arrangement_.inner)] = {1,

@@ -71,17 +71,11 @@ Expr FromIsl::value(const isl::aff &fraction, const std::vector<Expr> &dimension
   return floor_divide(sum, factor_of(denominator));
 }
 
-FromIsl::Limits FromIsl::limits(const isl::basic_set &piece, unsigned dimension,
-                                const std::vector<Interval> &box) const {
+FromIsl::Limits FromIsl::limits(const isl::basic_set &piece) const {
   Limits limits;
   for (const isl::aff &function : inequalities(piece)) {
-    std::vector<Expr> worst_corner;
-    for (unsigned i = 0; i < box.size(); ++i)
-      worst_corner.push_back(i == dimension                             ? 0
-                             : coefficient(function, isl_dim_in, i) > 0 ? box[i].first
-                                                                        : box[i].last);
-    const Expr rest = value(function, worst_corner);
-    const std::int64_t factor = coefficient(function, isl_dim_in, dimension);
+    const Expr rest = value(function, {});
+    const std::int64_t factor = coefficient(function, isl_dim_in, 0);
     if (factor == 0) {
       limits.exists = limits.exists && Expr(0) <= rest;
     } else if (factor > 0) {
@@ -95,10 +89,8 @@ FromIsl::Limits FromIsl::limits(const isl::basic_set &piece, unsigned dimension,
   return limits;
 }
 
-FromIsl::Slice FromIsl::slice(const isl::basic_set &piece, unsigned dimension,
-                              const std::vector<Interval> &box) const {
-  const Limits found = limits(piece, dimension, box);
-  const Interval &outer = box[dimension];
+FromIsl::Slice FromIsl::slice(const isl::basic_set &piece, const Interval &outer) const {
+  const Limits found = limits(piece);
   return {outer.within({found.first.value_or(outer.first), found.last.value_or(outer.last)}),
           found.exists};
 }
@@ -106,8 +98,8 @@ FromIsl::Slice FromIsl::slice(const isl::basic_set &piece, unsigned dimension,
 std::vector<FromIsl::Slice> FromIsl::parts_of(const isl::set &values) const {
   std::vector<Slice> parts;
   const isl::set plain = isl::manage(isl_set_remove_divs(values.copy()));
-  for (const isl::basic_set &piece : pieces_of(plain.gist_params(nest_.context).coalesce())) {
-    const Limits found = limits(piece, 0, {});
+  for (const isl::basic_set &piece : pieces_of(plain.gist_params(known_).coalesce())) {
+    const Limits found = limits(piece);
     if (!found.first || !found.last)
       refuse(Reason::NotAffine, "one of its loops or subscripts has no bound");
     parts.push_back({{*found.first, *found.last}, found.exists});
@@ -115,9 +107,9 @@ std::vector<FromIsl::Slice> FromIsl::parts_of(const isl::set &values) const {
   return parts;
 }
 
-Interval FromIsl::bounds(const isl::set &values, const std::optional<Interval> &outer) const {
+Interval FromIsl::bounds(const isl::set &values) const {
   const std::vector<Slice> parts = parts_of(values);
-  return parts.empty() ? Interval{0, -1} : outer ? hull_of(parts).within(*outer) : hull_of(parts);
+  return parts.empty() ? Interval{0, -1} : hull_of(parts);
 }
 
 /// An absent part shrinks to nothing at the start of one that is present.
@@ -278,8 +270,12 @@ Code FromIsl::loops(const isl::union_map &schedule, Variables &variables, unsign
            });
   };
   Code code;
-  Tree(*this).convert(isl::ast_build::from_context(nest_.context).node_from_schedule_map(schedule),
-                      code, variables, is_vector_loop);
+  const isl::union_set unsplit(known_.ctx(),
+                               "{ atomic[d] : d < " + std::to_string(vector_dimension) + " }");
+  const isl::ast_build build = isl::manage(isl_ast_build_set_options(
+      isl::ast_build::from_context(known_).release(),
+      isl::union_map::from_domain_and_range(schedule.range().universe(), unsplit).release()));
+  Tree(*this).convert(build.node_from_schedule_map(schedule), code, variables, is_vector_loop);
   return code;
 }
 

@@ -10,9 +10,11 @@ isl::id parameter_of(isl::ctx context, Variable variable);
 
 class FromIsl {
 public:
-  /// `values` replaces some variables by expressions.
-  FromIsl(const Nest &nest, std::map<Variable, Expr> values = {})
-      : nest_(nest), values_(std::move(values)) {}
+  explicit FromIsl(const Nest &nest) : nest_(nest), known_(nest.context) {}
+
+  /// For code that runs only where the parameters are in `known`. `values` replaces some variables.
+  FromIsl(const Nest &nest, const isl::set &known, std::map<Variable, Expr> values)
+      : nest_(nest), known_(known), values_(std::move(values)) {}
 
   /// Where the parameters are in `set`, given that they are in `known`.
   Expr condition(const isl::set &set, const isl::set &known) const;
@@ -24,9 +26,8 @@ public:
   /// load from.
   Interval exact_bounds(const isl::set &values) const;
 
-  /// An interval that holds a one-dimensional set, or its part in `outer`.
-  Interval bounds(const isl::set &values,
-                  const std::optional<Interval> &outer = std::nullopt) const;
+  /// An interval that holds a one-dimensional set.
+  Interval bounds(const isl::set &values) const;
 
   /// Like `bounds`, without the parts of the set that the parameters rule out. Those could add
   /// billions of idle iterations to a loop.
@@ -37,13 +38,12 @@ public:
     Expr exists;
   };
 
-  /// The values of one dimension for which all of `box`, in the other dimensions, lies in `piece`.
-  /// If `piece` has divisions, they are dropped first. `box` also bounds the result.
-  Slice slice(const isl::basic_set &piece, unsigned dimension,
-              const std::vector<Interval> &box) const;
+  /// The part of `outer` that lies in a one-dimensional `piece` without divisions.
+  Slice slice(const isl::basic_set &piece, const Interval &outer) const;
 
   /// Loops that run the instances in the order of `schedule`. A loop over `vector_dimension` is
-  /// marked for the vectoriser if `can_vectorize` accepts each statement in it.
+  /// marked for the vectoriser if `can_vectorize` accepts each statement in it. The loops around it
+  /// are not split into cases.
   Code loops(const isl::union_map &schedule, Variables &variables, unsigned vector_dimension,
              const std::function<bool(size_t)> &can_vectorize) const;
 
@@ -57,10 +57,10 @@ private:
 
   Expr parameter(const isl::id &id) const;
   std::vector<Slice> parts_of(const isl::set &values) const;
-  Limits limits(const isl::basic_set &piece, unsigned dimension,
-                const std::vector<Interval> &box) const;
+  Limits limits(const isl::basic_set &piece) const;
 
   const Nest &nest_;
+  isl::set known_;
   std::map<Variable, Expr> values_;
 };
 

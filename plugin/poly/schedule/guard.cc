@@ -69,14 +69,20 @@ private:
   void require(const Expr &condition, const std::string &if_never, bool is_size_test = false) {
     if (condition.is(0))
       refuse(is_size_test ? Reason::Unprofitable : Reason::Dependence, if_never);
-    if (!condition.is(1))
-      plan_.guard.emplace_back(Require{condition, is_size_test});
+    if (condition.is(1) || std::count(required_.begin(), required_.end(), condition))
+      return;
+    required_.push_back(condition);
+    plan_.guard.emplace_back(Require{condition, is_size_test});
   }
 
   Expr named(const std::string &name, const Expr &value) {
     if (value.operands.empty())
       return value;
+    for (const auto &[variable, known] : named_)
+      if (known == value)
+        return variable;
     const Variable variable = plan_.variables.add(name);
+    named_.emplace(variable, value);
     plan_.guard.emplace_back(Assign{variable, checked(value)});
     return variable;
   }
@@ -264,6 +270,8 @@ private:
   FromIsl from_;
   isl::set known_;
   std::set<AtomId> limited_;
+  std::vector<Expr> required_;
+  std::map<Variable, Expr> named_;
 };
 
 } // namespace
