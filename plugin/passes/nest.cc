@@ -1,6 +1,7 @@
 // Expands loop nests, and for `nest` also reschedules and vectorises them.
 #include "passes/parking.h"
 #include "passes/pass.h"
+#include "passes/silence.h"
 #include "poly/planned-nest.h"
 #include "ssa/undefined.h"
 #include "ssaopt/extraction.h"
@@ -30,6 +31,11 @@ Checked<> check_options() {
   return {};
 }
 
+void finish(tree function) {
+  Settings::exempt(function);
+  silence_warnings_in(function);
+}
+
 /// Each fast path becomes a function, so that its stack and registers cost nothing when the
 /// original loops run.
 void apply_all(const std::vector<poly::PlannedNest> &plans, const char *suffix) {
@@ -46,9 +52,9 @@ void apply_all(const std::vector<poly::PlannedNest> &plans, const char *suffix) 
   {
     Extractor extractor;
     for (const poly::FastPath &path : paths) {
-      std::for_each(path.functions.begin(), path.functions.end(), Settings::exempt);
+      std::for_each(path.functions.begin(), path.functions.end(), finish);
       if (Checked<Extracted> extracted = extractor.extract(path.region, suffix)) {
-        Settings::exempt(extracted->function);
+        finish(extracted->function);
         calls.emplace_back(&path.original, extracted->call);
       }
     }

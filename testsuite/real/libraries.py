@@ -34,7 +34,9 @@ def lapack():
             stale.unlink()
         flags = "FFLAGS=" + " ".join(FLAGS + plugin(*arguments))
         log = "".join(run("make", jobs, "-C", part, "double", flags, cwd=folder) for part in ["BLAS/SRC", "SRC"])
-        run("make", "-C", "BLAS/TESTING", "dblat1.out", "dblat2.out", "dblat3.out", "FFLAGS=-O0", cwd=folder)
+        run("make", jobs, "-C", "BLAS/TESTING", "double", "FFLAGS=-O0", cwd=folder)
+        run("sh", "-ec", "./xblat1d > dblat1.out; ./xblat2d < dblat2.in; ./xblat3d < dblat3.in",
+            cwd=folder / "BLAS/TESTING")
         run("make", jobs, "-C", "TESTING", "double", "FFLAGS=-O0", cwd=folder)
         results = "".join(path.read_text() for path in folder.rglob("d*.out"))
         tests = sum(map(int, re.findall(r"\( *(\d+) (?:tests run|CALLS)", results)))

@@ -50,7 +50,7 @@ public:
 private:
   InnerAxis inner_axis(size_t statement, unsigned axis) const {
     const Direction direction = band_.direction(statement, axis);
-    return {direction, band_.carries(statement, axis), planning_.trips(direction)};
+    return {direction, band_.carries(statement, axis), planning_.trips(statement, direction)};
   }
 
   double total_weight() const {

@@ -17,7 +17,7 @@ public:
   BoxWriter(const Planning &planning, const Band &band)
       : planning_(planning), nest_(planning.nest), band_(band),
         arrangement_(choose_arrangement(planning, band)),
-        inside_(universe(nest_.context.ctx(), band.axes())), known_(simple_hull(nest_.context)) {}
+        inside_(universe(nest_.context.ctx(), band.axes())), known_(band.group().known) {}
 
   Outcome write() {
     Outcome outcome{{}, arrangement_.cycles};
@@ -27,7 +27,7 @@ public:
     } else if (!arrangement_.blocks.empty()) {
       outcome.code = in_outer_loops(in_waves([&](const Box &box) { return plain_blocks(box, 0); }));
     } else {
-      outcome.code = plain_loops(FromIsl(nest_));
+      outcome.code = plain_loops(in({}));
     }
     describe(outcome);
     if (uses_threads()) {
@@ -61,21 +61,6 @@ private:
     return parameter_on(inside_, parameter_of(inside_.ctx(), variable));
   }
 
-  /// The range of an axis. Notes in `known_` that the `members` will lie in it.
-  Interval whole_range(unsigned axis, const std::vector<Variable> &members) {
-    const isl::set values = band_.values(axis, inside_);
-    const isl::basic_set hull = simple_hull(values.intersect_params(known_));
-    const isl::set bounds = isl::manage(
-        isl_basic_set_drop_constraints_not_involving_dims(hull.copy(), isl_dim_set, 0, 1));
-    const FromIsl from(nest_, known_, {});
-    const Interval range =
-        from.slice(simple_hull(bounds.gist_params(known_)), from.loop_bounds(values)).range;
-    for (Variable member : members)
-      known_ = known_.intersect(bounds.bind(
-          isl::multi_id(bounds.space(), isl::id_list(parameter_of(bounds.ctx(), member)))));
-    return range;
-  }
-
   /// Runs the axes that are not boxed one value at a time, and sets `inside_` to the points of a
   /// box whose corners are parameters. `inner` gets no empty box.
   Code in_outer_loops(const BoxCode &inner) {
@@ -85,7 +70,7 @@ private:
     for (unsigned axis = 0; axis < band_.axes(); ++axis)
       if (!std::count(boxed.begin(), boxed.end(), axis)) {
         const Variable counter = variable(axis, "");
-        loops.push_back({counter, whole_range(axis, {counter}), 1, {}});
+        loops.push_back({counter, enter_loop(nest_, known_, band_.values(axis, inside_), counter, counter), 1, {}});
         inside_ = inside_.intersect(dimension_on(inside_, axis).eq_set(parameter(counter)));
         box[axis] = {counter, counter};
       }
@@ -93,15 +78,12 @@ private:
     Expr is_filled = 1;
     for (unsigned axis : boxed) {
       const auto [first, last] = corners_[axis] = {variable(axis, "_from"), variable(axis, "_to")};
-      box[axis] = named(code, axis, whole_range(axis, {first, last}));
+      box[axis] = named(code, axis, enter_loop(nest_, known_, band_.values(axis, inside_), first, last));
       is_filled = is_filled && box[axis].first <= box[axis].last;
     }
     for (const auto &[axis, corner] : corners_) {
       const isl::pw_aff value = dimension_on(inside_, axis);
-      const isl::pw_aff first = parameter(corner.first);
-      const isl::pw_aff last = parameter(corner.second);
-      inside_ = inside_.intersect(value.ge_set(first)).intersect(value.le_set(last));
-      known_ = known_.intersect(first.le_set(last).params());
+      inside_ = inside_.intersect(value.ge_set(parameter(corner.first))).intersect(value.le_set(parameter(corner.second)));
     }
     code.emplace_back(If{is_filled, inner(box)});
     for (auto loop = loops.rbegin(); loop != loops.rend(); ++loop) {
@@ -483,7 +465,7 @@ private:
   const Band &band_;
   Arrangement arrangement_;
   isl::set inside_;
-  isl::set known_; ///< What holds for the corners of every box, and the loops around it. Convex.
+  isl::set known_; ///< As for a group, and also of the corners of every box.
   std::map<unsigned, std::pair<Variable, Variable>> corners_;
   std::map<unsigned, isl::basic_set> hulls_;
   std::map<size_t, Room> rooms_;

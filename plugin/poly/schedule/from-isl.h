@@ -64,4 +64,9 @@ private:
   std::map<Variable, Expr> values_;
 };
 
+/// The bounds of a loop over a one-dimensional set, of which each iteration takes the part from
+/// `first` to `last`. Adds what holds of those to `known`, which is convex.
+Interval enter_loop(const Nest &nest, isl::set &known, const isl::set &values, Variable first,
+                    Variable last);
+
 } // namespace ssaopt::poly

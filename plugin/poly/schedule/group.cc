@@ -2,6 +2,25 @@
 
 namespace ssaopt::poly {
 
+void Planning::weigh_statements() {
+  weights.assign(nest.statements.size(), 1);
+  pinned.assign(nest.statements.size(), 0);
+  for (size_t index = 0; index < nest.statements.size(); ++index) {
+    const Statement &statement = nest.statements[index];
+    for (unsigned depth = 0; depth < statement.domain.tuple_dim(); ++depth) {
+      const isl::set outer = first_dimensions(statement.domain, depth + 1);
+      isl::map same_outer = isl::manage(isl_map_from_domain_and_range(outer.copy(), outer.copy()));
+      for (unsigned before = 0; before < depth; ++before)
+        same_outer = where_equal(same_outer, before);
+      const LoopId loop = nest.outline.at_dimension(statement.loop, depth);
+      if (where_less(same_outer, depth).is_empty())
+        pinned[index] |= only(loop);
+      else
+        weights[index] *= trips(loop);
+    }
+  }
+}
+
 bool Planning::is_heavy(size_t statement) const {
   return weights[statement] * 4 >= *std::max_element(weights.begin(), weights.end());
 }
@@ -12,7 +31,9 @@ double Planning::trips(LoopId loop) const {
       std::clamp<std::int64_t>(nest.trips[loop].value_or(guess), 1, 100 * guess));
 }
 
-double Planning::trips(const Direction &direction) const {
+double Planning::trips(size_t statement, const Direction &direction) const {
+  if (direction.size() == 1 && (pinned[statement] & only(direction.begin()->first)))
+    return 1;
   double shortest = trips(direction.begin()->first);
   for (const auto &step : direction)
     shortest = std::min(shortest, trips(step.first));
@@ -20,7 +41,7 @@ double Planning::trips(const Direction &direction) const {
 }
 
 Group Group::only(const std::vector<size_t> &statements) const {
-  Group part{{}, {}, fixed, strips, windows, in_threads};
+  Group part{{}, {}, known, fixed, strips, windows, in_threads};
   for (size_t statement : statements)
     part.domains.emplace(statement, domains.at(statement));
   for (const Dependence &dependence : dependences)

@@ -16,12 +16,16 @@ struct Planning {
   bool may_tile = true;
   Machine machine{};
   std::vector<double> weights{}; ///< By statement: how many instances it is guessed to have.
+  std::vector<LoopSet> pinned{}; ///< By statement: the loops of which it takes one iteration.
+
+  /// Sets `weights` and `pinned`.
+  void weigh_statements();
 
   /// Whether the statement is among those that the nest's time goes to.
   bool is_heavy(size_t statement) const;
 
   double trips(LoopId loop) const;
-  double trips(const Direction &direction) const;
+  double trips(size_t statement, const Direction &direction) const;
 };
 
 struct Group {
@@ -30,6 +34,8 @@ struct Group {
 
   /// Among those instances, or a few more: strips are not taken into account.
   std::vector<Dependence> dependences;
+
+  isl::set known; ///< A convex set that holds the parameters, and those of the enclosing loops.
 
   std::map<LoopId, Variable> fixed{};  ///< Loops that run one iteration at a time, around it.
   std::map<LoopId, Variable> strips{}; ///< Loops that run in strips around it, and their origins.

@@ -36,12 +36,10 @@ class Planner {
 public:
   explicit Planner(Planning &planning)
       : planning_(planning), nest_(planning.nest), outline_(nest_.outline) {
-    for (size_t index = 0; index < nest_.statements.size(); ++index) {
-      planning.weights.push_back(weigh(nest_.statements[index]));
+    for (size_t index = 0; index < nest_.statements.size(); ++index)
       for (const Node &node : nest_.statements[index].nodes)
         if (node.is_access() && nest_.arrays[node.array].is_scalar)
           users_[node.array].insert(index);
-    }
     for (const auto &entry : users_)
       if (nest_.arrays[entry.first].home != outside)
         window_cell_bytes_ += int_size_in_bytes(nest_.arrays[entry.first].type);
@@ -90,19 +88,6 @@ public:
   }
 
 private:
-  double weigh(const Statement &statement) const {
-    double weight = 1;
-    for (unsigned depth = 0; depth < statement.domain.tuple_dim(); ++depth) {
-      const isl::set outer = first_dimensions(statement.domain, depth + 1);
-      isl::map same_outer = isl::manage(isl_map_from_domain_and_range(outer.copy(), outer.copy()));
-      for (unsigned before = 0; before < depth; ++before)
-        same_outer = where_equal(same_outer, before);
-      if (!where_less(same_outer, depth).is_empty())
-        weight *= planning_.trips(outline_.at_dimension(statement.loop, depth));
-    }
-    return weight;
-  }
-
   bool innermost_carries(const std::vector<Dependence> &dependences, LoopId loop) const {
     return std::any_of(dependences.begin(), dependences.end(), [&](const Dependence &dependence) {
       if (nest_.statements[dependence.from].loop != loop ||
@@ -253,15 +238,12 @@ private:
     return has_room && is_useful(*next) ? in_strips(part, *next) : one_by_one(part, *next);
   }
 
-  Interval range_of(const Group &group, LoopId loop) const {
+  /// Leaves the group the iterations from `first` to `last`, and returns the range of all.
+  Interval confine(Group &group, LoopId loop, Variable first, Variable last) const {
     isl::set values = isl::set::empty(universe(nest_.context.ctx(), 1).space());
     for (const auto &[statement, domain] : group.domains)
       values = values.unite(
           domain.apply(tuple_of(domain, {dimension_on(domain, outline_.loops[loop].depth)})));
-    return FromIsl(nest_).loop_bounds(values);
-  }
-
-  void confine(Group &group, LoopId loop, Variable first, Variable last) const {
     for (auto &[statement, domain] : group.domains) {
       const isl::pw_aff counter = dimension_on(domain, outline_.loops[loop].depth);
       const auto value = [&, &set = domain](Variable variable) {
@@ -270,16 +252,16 @@ private:
       domain =
           domain.intersect(counter.ge_set(value(first))).intersect(counter.le_set(value(last)));
     }
+    return enter_loop(nest_, group.known, values, first, last);
   }
 
   Outcome one_by_one(Group group, LoopId loop) {
     const Variable counter = planning_.variables.add(outline_.loops[loop].name);
-    Interval range = range_of(group, loop);
+    Interval range = confine(group, loop, counter, counter);
     if (const auto strip =
             strip_ends_.find(group.strips.count(loop) ? group.strips.at(loop) : counter);
         strip != strip_ends_.end())
       range = range.within({strip->first, strip->second});
-    confine(group, loop, counter, counter);
     group.fixed[loop] = counter;
     std::vector<Dependence> inside;
     for (const auto &[from, to, pairs] : group.dependences)
@@ -316,8 +298,7 @@ private:
   Outcome in_strips(Group group, LoopId loop) {
     const Variable first = planning_.variables.add(outline_.loops[loop].name + "_strip");
     const Variable last = planning_.variables.add(outline_.loops[loop].name + "_strip_to");
-    const Interval range = range_of(group, loop);
-    confine(group, loop, first, last);
+    const Interval range = confine(group, loop, first, last);
     group.strips[loop] = first;
     strip_ends_[first] = last;
     Outcome outcome = plan(std::move(group));
@@ -348,7 +329,7 @@ private:
     const Variable first = variables.add(name + "_slice");
     const Variable last = variables.add(name + "_slice_to");
     Group slice = group;
-    confine(slice, loop, first, last);
+    const Interval range = confine(slice, loop, first, last);
     slice.in_threads = true;
     Outcome outcome = plan(std::move(slice));
 
@@ -357,10 +338,11 @@ private:
     const bool is_even = std::all_of(group.domains.begin(), group.domains.end(), is_box);
     Code code;
     const Expr wanted = count_slices(planning_, group, outcome.cycles, is_even ? 2 : 6, code);
-    const Slices slices(variables, code, range_of(group, loop), wanted,
+    const Slices slices(variables, code, range, wanted,
                         outcome.wishes[loop].multiple);
     const Variable task = variables.add("task");
-    Code body{Assign{first, slices.at(task).first}, Assign{last, slices.at(task).last}};
+    const Interval own = slices.at(getenv("NOSC") ? task : slices.scattered(task));
+    Code body{Assign{first, own.first}, Assign{last, own.last}};
     append(body, outcome.code);
     code.emplace_back(Parallel{task, slices.count(), std::move(body)});
     outcome.code = std::move(code);
@@ -384,13 +366,15 @@ Plan plan_nest(Nest &nest, const Goal &goal) {
   Plan plan;
   Planning planning{nest, plan.variables, force, goal.threads, panel_budget};
   const std::vector<Dependence> dependences = find_dependences(nest);
+  planning.weigh_statements();
   const Planner original(planning);
   const double before = original.original_cycles(dependences, Locality::Streaming);
   const double before_if_cached = original.original_cycles(dependences, Locality::Cached);
   const bool was_split = split_at_pivots(nest);
+  if (was_split)
+    planning.weigh_statements();
 
-  planning.weights.clear();
-  Group all{{}, was_split ? find_dependences(nest) : dependences};
+  Group all{{}, was_split ? find_dependences(nest) : dependences, simple_hull(nest.context)};
   std::vector<size_t> body;
   for (size_t index = 0; index < nest.statements.size(); ++index) {
     all.domains.emplace(index, nest.statements[index].domain);
@@ -398,14 +382,11 @@ Plan plan_nest(Nest &nest, const Goal &goal) {
       body.push_back(index);
   }
   Outcome outcome = Planner(planning).plan(all.only(body));
-  if (operations_in(outcome.code, nest) > most_operations) {
-    planning.weights.clear();
-    planning.may_tile = false;
+  while (operations_in(outcome.code, nest) > most_operations) {
+    if (!std::exchange(planning.may_tile, false))
+      refuse(Reason::OverBudget, "its new loops would be too large");
     outcome = Planner(planning).plan(all.only(body));
   }
-  if (operations_in(outcome.code, nest) > most_operations)
-    refuse(Reason::OverBudget, "its new loops would be too large");
-  dump_line("operations: " + std::to_string(operations_in(outcome.code, nest)));
   dump_line("estimated gain: " + std::to_string(before / outcome.cycles));
   if (!force && outcome.cycles * least_gain > before)
     refuse(Reason::Unprofitable, "no order that its dependences allow would be clearly faster");

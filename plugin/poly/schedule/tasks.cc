@@ -64,4 +64,9 @@ Interval Slices::at(const Expr &index) const {
   return {start(index), min_of(start(index + 1) - 1, range_.last)};
 }
 
+Expr Slices::scattered(const Expr &task) const {
+  const Expr evens = floor_divide(count() + 1, 2);
+  return select(evens <= task, (task - evens) * 2 + 1, task * 2);
+}
+
 } // namespace ssaopt::poly

@@ -26,6 +26,10 @@ public:
   Expr count() const { return count_; }
   Interval at(const Expr &index) const;
 
+  /// The slice for a task: first the even ones, then the odd. Neighbours share cache lines, and so
+  /// should not run at the same time.
+  Expr scattered(const Expr &task) const;
+
 private:
   Interval range_;
   std::int64_t multiple_;
