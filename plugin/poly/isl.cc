@@ -59,6 +59,10 @@ isl::pw_aff parameter_on(const isl::set &domain, const isl::id &parameter) {
   return domain.space().add_param(parameter).param_aff_on_domain(parameter);
 }
 
+isl::set values_of(const isl::set &set, unsigned dimension) {
+  return tuple_of(set, {dimension_on(set, dimension)}).range();
+}
+
 isl::map concatenated(const isl::map &first, const isl::map &second) {
   return isl::manage(isl_map_flat_range_product(first.copy(), second.copy()));
 }

@@ -10,7 +10,6 @@
 #include <isl/ilp.h>
 #include <isl/local_space.h>
 #include <isl/options.h>
-
 #include <isl/space.h>
 
 #include "ssaopt/gcc.h"
@@ -56,6 +55,9 @@ isl::pw_aff parameter_on(const isl::set &domain, const isl::id &parameter);
 
 /// From `domain` to the unnamed tuple of the `values`.
 isl::map tuple_of(const isl::set &domain, const std::vector<isl::pw_aff> &values);
+
+/// The one-dimensional set of the values that `set` takes in one dimension.
+isl::set values_of(const isl::set &set, unsigned dimension);
 
 /// To the tuple of `first`'s dimensions and then `second`'s.
 isl::map concatenated(const isl::map &first, const isl::map &second);

@@ -40,10 +40,19 @@ class Kernel:
         if not self.chance():
             return counter
         other = self.rng.choice(counters)
+        if self.rng.random() < 0.3:
+            return self.folded(counter, other)
         return self.rng.choice(
             [f"{counter} + 1", f"{counter} + 2", f"{counter} + {other}", f"2 * {counter}", "0",
              f"{counter} / 2", f"MIN({counter} + 1, n)", "n"]
             + ([f"{counter} - 1", f"n - 1 - {counter}"] if self.signed else []))
+
+    def folded(self, x, y):
+        """Periodic, clamped and mirrored subscripts."""
+        return self.rng.choice(
+            [f"({x} + 1) % (n + 1)", f"({x} + n) % (n + 1)", f"({x} + 1) % 21", f"({x} == 0 ? n : {x} - 1)",
+             f"({x} + {y} < n ? {x} + {y} : 0)", f"({x} < 2 ? 0 : {x} > n ? n : {x} - 1)",
+             f"__builtin_abs((int){x} - (int){y})"])
 
     def element(self, array, counters):
         row, column = (self.rng.sample(counters, 2) if len(counters) > 1 else counters * 2)
@@ -79,7 +88,8 @@ class Kernel:
         data = f"{self.operand(counters, scalars)} < {self.operand(counters, scalars)}"
         return self.rng.choice([data, data, f"{x} != {y} + 1", f"{x} > 0", f"{x} % 2 == 0",
                                 f"{x} < {y}", f"{x} < m && {data}", f"{x} == 0 || {y} == 0",
-                                "p > 9", f"{x} == 1 || {data}"])
+                                "p > 9", f"{x} == 1 || {data}", f"{x} != {y}", f"{x} + {y} < n",
+                                f"{x} > 0 && {y} < n"])
 
     def statement(self, counters, scalars):
         if self.chance(0.7):
@@ -92,6 +102,8 @@ class Kernel:
             target = scalars[-1] if not self.chance(2) else self.rng.choice(scalars)
         else:
             target = self.element(self.rng.choice("ccd"), counters)
+        if not self.real and self.rng.random() < 0.3:
+            return f"{{ T value = {self.value(counters, [])}; {target} = MAX({target}, value); }}"
         operator = self.rng.choice(["+=", "+=", "-=", "="])
         return f"{target} {operator} {self.value(counters, scalars if self.chance(3) else [])};"
 
@@ -147,7 +159,9 @@ class Kernel:
         parts.append(self.loop(counters, scalars))
         if has_scalar:
             result = self.rng.choice([scalars[-1], f"{scalars[-1]} * {self.operand(counters, [])}"])
-            parts.append(f"{self.element('c', counters)} {self.rng.choice(['=', '=', '+='])} {result};")
+            store = f"{self.element('c', counters)} {self.rng.choice(['=', '=', '+='])}"
+            special = f"if ({self.test(counters, [])}) {store} {scalars[-1]} + 1; else " * self.chance()
+            parts.append(f"{special}{store} {result};")
         if self.chance(2):
             parts.append(self.rng.choice([self.loop, self.statement])(counters, scalars))
         return "\n".join(parts)

@@ -86,7 +86,7 @@ private:
 
   void along(const Interval &range, LoopKind kind, const std::function<void()> &body) {
     tree first = values_.number(range.first);
-    builder_.loop(first, values_.number(range.last), 1, kind, [&](tree counter) {
+    builder_.loop(first, values_.number(range.last), tile_.step, kind, [&](tree counter) {
       values_.assign(tile_.counter, counter);
       body();
     });

@@ -31,10 +31,11 @@ public:
     if (home_ == outside || writes_.empty() || reads_.empty())
       return std::nullopt;
     for (Statement &statement : nest_.statements)
-      for (int index = 0; statement.loop == home_ && index < node_count(statement); ++index) {
+      for (int index = 0; index < node_count(statement); ++index) {
         const Event element{&statement, index};
         if (is_candidate(element) &&
-            (element.node().kind == Kind::Write ? try_destination(element) : try_origin(element)))
+            (element.node().kind == Kind::Write ? try_destination(with_siblings(element))
+                                                : try_origin(element)))
           return array_;
       }
     return std::nullopt;
@@ -65,25 +66,57 @@ private:
 
   Moment first_write() const { return extent(writes_.front()).first; }
   Moment last_write() const { return extent(writes_.back()).second; }
-  Moment last_read() const { return extent(reads_.back()).second; }
 
-  /// From the instances of an event to the cell that `element` names in the same iteration.
-  isl::map element_for(const Event &event, const Event &element) const {
-    const isl::map own = scalar_cells(nest_, scalar_, event.node().cells->domain());
-    const isl::map named = scalar_cells(nest_, scalar_, element.statement->domain);
-    return own.apply_range(named.reverse()).apply_range(*element.node().cells);
+  /// In the iterations in which `element` runs.
+  Moment last_read(const Event &element) const {
+    const auto read = std::find_if(reads_.rbegin(), reads_.rend(), [&](const Event &event) {
+      return !element_for(event, {element}).is_empty();
+    });
+    return read == reads_.rend() ? first_write() : extent(*read).second;
+  }
+
+  /// From an iteration's scalar to the cell that one of `elements` names in that iteration.
+  isl::map cells_named(const std::vector<Event> &elements) const {
+    std::optional<isl::map> all;
+    for (const Event &element : elements) {
+      const isl::map own = element.node().cells->apply_domain(
+          scalar_cells(nest_, scalar_, element.statement->domain));
+      all = all ? all->unite(own).coalesce() : own;
+    }
+    return *all;
+  }
+
+  /// The same, from the instances of an event.
+  isl::map element_for(const Event &event, const std::vector<Event> &elements) const {
+    return scalar_cells(nest_, scalar_, event.node().cells->domain())
+        .apply_range(cells_named(elements));
   }
 
   bool is_candidate(const Event &element) const {
     const Node &node = element.node();
-    if (!node.is_access() || nest_.arrays[node.array].is_scalar || node.guard != Node::none ||
-        node.length || !types_compatible_p(node.type, nest_.arrays[scalar_].type))
-      return false;
+    return element.statement->loop == home_ && node.is_access() &&
+           !nest_.arrays[node.array].is_scalar && node.guard == Node::none && !node.length &&
+           types_compatible_p(node.type, nest_.arrays[scalar_].type);
+  }
+
+  /// Whether the scalar has an element wherever it is used.
+  bool cover(const std::vector<Event> &elements) const {
     const auto is_covered = [&](const Event &event) {
-      return event.node().cells->domain().is_subset(element_for(event, element).domain());
+      return event.node().cells->domain().is_subset(element_for(event, elements).domain());
     };
     return std::all_of(writes_.begin(), writes_.end(), is_covered) &&
            std::all_of(reads_.begin(), reads_.end(), is_covered);
+  }
+
+  /// `store`, and the stores to the same place that other iterations run instead.
+  std::vector<Event> with_siblings(const Event &store) const {
+    std::vector<Event> stores{store};
+    for (const Event &other : events_on(store.node().array))
+      if (other.statement != store.statement && other.node().kind == Kind::Write &&
+          is_candidate(other) && other.node().same_place(store.node()) && !cover(stores) &&
+          element_for(other, stores).is_empty())
+        stores.push_back(other);
+    return stores;
   }
 
   /// Whether another access, or another write, may hit the element strictly between two moments.
@@ -94,7 +127,7 @@ private:
         continue;
       const auto [first, last] = extent(event);
       if (last > from && first < to &&
-          !event.node().cells->is_disjoint(element_for(event, element)))
+          !event.node().cells->is_disjoint(element_for(event, {element})))
         return true;
     }
     return false;
@@ -109,27 +142,43 @@ private:
     return depends[event.index];
   }
 
-  bool try_destination(const Event &element) {
-    const Event value{element.statement, element.node().operands[0]};
+  /// Whether `store` stores the scalar's last value as it is.
+  bool stores_scalar(const Event &store) const {
+    const Event value{store.statement, store.node().operands[0]};
+    return value.node().kind == Kind::Read && value.node().array == scalar_ &&
+           last_write() < value.moment();
+  }
+
+  /// Whether `store` stores the value that its own statement gives the scalar last.
+  bool is_twin(const Event &store) const {
     const Event &last = writes_.back();
-    const bool stores_scalar = value.node().kind == Kind::Read && value.node().array == scalar_ &&
-                               last_write() < value.moment();
-    const bool is_twin = last.statement == element.statement && last.node().guard == Node::none &&
-                         last.node().operands[0] == value.index;
-    const Moment stored = element.moment();
-    if (is_twin ? writes_.size() > 1
-                : !depends_on_scalar(element) || last_write() > stored ||
-                      (!stores_scalar && last_read() > stored))
-      return false;
+    return last.statement == store.statement && last.node().guard == Node::none &&
+           last.node().operands[0] == store.node().operands[0];
+  }
+
+  bool may_end_in(const Event &store) const {
+    const Moment stored = store.moment();
+    return (is_twin(store) ? writes_.size() == 1
+                           : depends_on_scalar(store) && last_write() <= stored &&
+                                 (stores_scalar(store) || last_read(store) <= stored)) &&
+           !is_disturbed(store, first_write(), stored, true) &&
+           !is_disturbed(store, stored, last_read(store), false);
+  }
+
+  bool try_destination(const std::vector<Event> &stores) {
     // One element for several iterations would tie them together again.
-    if (!element.node().cells->is_injective() ||
-        is_disturbed(element, first_write(), stored, true) ||
-        is_disturbed(element, stored, last_read(), false))
+    if (!cover(stores) || !cells_named(stores).is_injective() ||
+        !std::all_of(stores.begin(), stores.end(),
+                     [&](const Event &store) { return may_end_in(store); }))
       return false;
-    move_onto(element);
-    if (is_twin || stores_scalar)
-      erase(is_twin ? last : element);
-    if (const Event &first = writes_.front(); !is_twin && copies_itself(first))
+    std::vector<Event> needless;
+    for (const Event &store : stores)
+      if (is_twin(store) || stores_scalar(store))
+        needless.push_back(is_twin(store) ? writes_.back() : store);
+    move_onto(stores);
+    std::for_each(needless.begin(), needless.end(), erase);
+    if (const Event &first = writes_.front();
+        first.node().kind == Kind::Write && copies_itself(first))
       erase(first);
     return true;
   }
@@ -138,20 +187,20 @@ private:
     const Event &write = writes_[0];
     if (writes_.size() > 1 || write.statement != element.statement ||
         write.node().operands[0] != element.index || write.node().guard != Node::none ||
-        is_disturbed(element, element.moment(), last_read(), false))
+        !cover({element}) || is_disturbed(element, element.moment(), last_read(element), false))
       return false;
-    move_onto(element);
+    move_onto({element});
     erase(write);
     return true;
   }
 
-  void move_onto(const Event &element) {
-    const Node place = element.node();
+  void move_onto(const std::vector<Event> &elements) {
+    const Node place = elements[0].node();
     array_ = place.array;
     for (const std::vector<Event> *events : {&writes_, &reads_})
       for (const Event &event : *events) {
         Node &node = event.node();
-        node.cells = element_for(event, element);
+        node.cells = element_for(event, elements);
         node.array = place.array;
         node.polynomial = place.polynomial;
         node.value = place.value;

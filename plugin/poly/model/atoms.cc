@@ -138,6 +138,10 @@ isl::pw_aff Atoms::to_isl(const Polynomial &affine, const isl::set &domain) cons
     if (atom.kind == Kind::Floor)
       return left.scale_down(value_of(context_, *atom.right.as_constant())).floor();
     const isl::pw_aff right = to_isl(atom.right, domain);
+    if (atom.kind == Kind::If) {
+      const isl::pw_aff zero = constant_on(domain, 0);
+      return right.intersect_domain(left.ge_set(zero)).union_add(zero);
+    }
     return atom.kind == Kind::Min ? left.min(right) : left.max(right);
   };
   isl::pw_aff sum = constant_on(domain, affine.coefficient({}));
@@ -188,6 +192,8 @@ std::string Atoms::name(AtomId id) const {
   case Kind::Max:
     return (atom.kind == Kind::Min ? "min(" : "max(") + text(atom.left) + ", " + text(atom.right) +
            ")";
+  case Kind::If:
+    return "(" + text(atom.left) + " >= 0 ? " + text(atom.right) + " : 0)";
   case Kind::Floor:
     return "floor((" + text(atom.left) + ") / " + text(atom.right) + ")";
   default:

@@ -15,6 +15,7 @@ struct Atom {
     Whole,   ///< `left` as one factor.
     Min,     ///< Of `left` and `right`.
     Max,
+    If,    ///< `right` where `left` is not negative, and otherwise zero.
     Floor, ///< Of `left` over the constant `right`.
     Probe, ///< Stands for the PHI `value` while its step is worked out.
   };

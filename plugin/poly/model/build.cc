@@ -31,7 +31,7 @@ public:
       refuse(Reason::OverBudget,
              "its bounds depend on more than " + std::to_string(most_parameters) + " values");
 
-    form_statements(nest_, graph);
+    form_statements(nest_, graph, style_);
     tidy(nest_);
     if (std::all_of(nest_.statements.begin(), nest_.statements.end(),
                     std::mem_fn(&Statement::is_scan)))
@@ -97,6 +97,12 @@ private:
       rule_out(value.gt_set(constant_on(domain, *obligation.most)));
   }
 
+  void collect(const Test &test, std::set<AtomId> &used) const {
+    nest_.atoms.collect(test.value, used);
+    for (const Test &part : test.parts)
+      collect(part, used);
+  }
+
   std::set<AtomId> used_atoms(const Graph &graph) const {
     std::set<AtomId> used;
     for (const Operation &operation : graph.operations)
@@ -110,7 +116,7 @@ private:
     for (basic_block block : outline_.blocks)
       for (edge e : block->succs)
         if (control_.is_conditional(e) && control_.test(e))
-          nest_.atoms.collect(control_.test(e)->value, used);
+          collect(*control_.test(e), used);
     return used;
   }
 

@@ -68,6 +68,10 @@ std::vector<edge> Control::edges_into(Place place) const {
 }
 
 isl::set Control::where(const Test &test, const isl::set &domain) const {
+  if (test.relation == Test::Relation::Both)
+    return where(test.parts[1], where(test.parts[0], domain));
+  if (test.relation == Test::Relation::Either)
+    return where(test.parts[0], domain).unite(where(test.parts[1], domain)).coalesce();
   const isl::pw_aff value = atoms_.to_isl(test.value, domain);
   const isl::pw_aff zero = constant_on(domain, 0);
   const isl::set holds = test.relation == Test::Relation::AtLeast ? value.ge_set(zero)

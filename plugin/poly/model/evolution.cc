@@ -64,6 +64,10 @@ bool is_probably_one(tree name) {
 } // namespace
 
 Test Test::negated() const {
+  if (!parts.empty())
+    return {0,
+            relation == Relation::Both ? Relation::Either : Relation::Both,
+            {parts[0].negated(), parts[1].negated()}};
   if (relation == Relation::AtLeast)
     return {value * -1 - 1, relation};
   return {value, relation == Relation::Equal ? Relation::Unequal : Relation::Equal};
@@ -267,6 +271,22 @@ Evolution::Result Evolution::of_division(tree_code code, tree left, tree right, 
   return form;
 }
 
+/// `(i + 1) % n` or `(i + n - 1) % n`, on the assumption that it wraps around at most once.
+Evolution::Result Evolution::of_period(tree left, tree right, basic_block where) {
+  const Result sum = exactly_affine(left, where);
+  const Result period = sum ? exactly_affine(right, where) : std::nullopt;
+  if (!period || atoms_.varies_in(period->value) || !atoms_.varies_in(sum->value) ||
+      sum->value.terms().size() < 2)
+    return std::nullopt;
+  const Polynomial &n = period->value;
+  const bool was_lifted = (sum->value - n).terms().size() < sum->value.terms().size();
+  const Polynomial x = was_lifted ? sum->value - n : sum->value;
+  const Form form =
+      merged(*sum, *period, x + if_at_least_zero(x * -1 - 1, n) - if_at_least_zero(x - n, n), true);
+  return oblige(oblige(form, {sum->value, where, 0, std::nullopt}),
+                {n * 2 - x, where, 1, std::nullopt});
+}
+
 Evolution::Result Evolution::of_operation(tree_code code, tree type, tree left, tree right,
                                           basic_block where) {
   switch (code) {
@@ -286,9 +306,16 @@ Evolution::Result Evolution::of_operation(tree_code code, tree type, tree left, 
     if (Result form = at(left, where); form && tree_fits_uhwi_p(right) && tree_to_uhwi(right) < 31)
       return Form{form->value * (std::int64_t{1} << tree_to_uhwi(right)), false, form->obligations};
     return std::nullopt;
+  case ABS_EXPR:
+    if (Result form = TYPE_OVERFLOW_UNDEFINED(type) ? exactly_affine(left, where) : std::nullopt)
+      return Form{atoms_.add({Kind::Max, outside, NULL_TREE, form->value, form->value * -1}), true,
+                  form->obligations};
+    return std::nullopt;
+  case TRUNC_MOD_EXPR:
+    return TREE_CODE(right) == INTEGER_CST ? of_division(code, left, right, where)
+                                           : of_period(left, right, where);
   case TRUNC_DIV_EXPR:
   case EXACT_DIV_EXPR:
-  case TRUNC_MOD_EXPR:
   case RSHIFT_EXPR:
   case BIT_AND_EXPR:
     return of_division(code, left, right, where);
@@ -384,34 +411,45 @@ Polynomial Evolution::first_counter(LoopId loop) {
   return *affine * (integer_onep(amount) ? 1 : integer_all_onesp(amount) ? -1 : 0);
 }
 
-/// A branch that picks the larger or the smaller of two values.
-Evolution::Result Evolution::of_choice(gphi *phi) {
-  basic_block branch = get_immediate_dominator(CDI_DOMINATORS, gimple_bb(phi));
-  if (gimple_phi_num_args(phi) != 2 || POINTER_TYPE_P(TREE_TYPE(gimple_phi_result(phi))) ||
-      branch->loop_father != gimple_bb(phi)->loop_father)
+Polynomial Evolution::if_at_least_zero(const Polynomial &test, const Polynomial &value) {
+  return atoms_.add({Kind::If, outside, NULL_TREE, test, value});
+}
+
+/// What `phi` is once control has taken `e`.
+Evolution::Result Evolution::of_arm(gphi *phi, edge e, unsigned depth) {
+  while (e->dest != gimple_bb(phi) && single_pred_p(e->dest) && single_succ_p(e->dest))
+    e = single_succ_edge(e->dest);
+  if (e->dest == gimple_bb(phi))
+    return exactly_affine(PHI_ARG_DEF_FROM_EDGE(phi, e), e->src);
+  return single_pred_p(e->dest) ? of_choice(phi, e->dest, depth + 1) : std::nullopt;
+}
+
+/// What `phi` is once control has reached `branch`, if affine tests alone lead on to it.
+Evolution::Result Evolution::of_choice(gphi *phi, basic_block branch, unsigned depth) {
+  constexpr unsigned deepest = 2;
+  if (depth > deepest || branch->loop_father != gimple_bb(phi)->loop_father ||
+      !safe_dyn_cast<gcond *>(final_statement(branch)))
     return std::nullopt;
-  std::array<Result, 2> values;
-  edge taken = nullptr;
-  for (unsigned i : {1, 0}) {
-    taken = gimple_phi_arg_edge(phi, i);
-    values[i] = exactly_affine(gimple_phi_arg_def(phi, i), taken->src);
-    if (taken->src != branch && single_pred_p(taken->src) && single_succ_p(taken->src))
-      taken = single_pred_edge(taken->src);
-    if (!values[i] || taken->src != branch)
-      return std::nullopt;
-  }
-  const auto compared = comparison(taken);
-  if (!compared || compared->second != Relation::AtLeast)
+  const Result a = of_arm(phi, EDGE_SUCC(branch, 0), depth);
+  const Result b = a ? of_arm(phi, EDGE_SUCC(branch, 1), depth) : std::nullopt;
+  const auto compared = b ? comparison(EDGE_SUCC(branch, 0)) : std::nullopt;
+  if (!compared)
     return std::nullopt;
-  for (const auto &[kind, sign] : {std::pair(Kind::Max, 1), std::pair(Kind::Min, -1)}) {
-    const auto margin =
-        ((values[0]->value - values[1]->value) * sign - compared->first.value).as_constant();
-    if (margin && *margin >= 0 && *margin <= 1)
-      return merged(merged(*values[0], *values[1], 0, true), compared->first,
-                    atoms_.add({kind, outside, NULL_TREE, values[0]->value, values[1]->value}),
-                    true);
+  const Polynomial &test = compared->first.value;
+  const auto is = [&](const Polynomial &value) {
+    return merged(merged(*a, *b, 0, true), compared->first, value, true);
+  };
+  if (compared->second != Relation::AtLeast) {
+    const auto &[equal, unequal] =
+        compared->second == Relation::Equal ? std::tie(a, b) : std::tie(b, a);
+    return is(unequal->value +
+              if_at_least_zero(test, if_at_least_zero(test * -1, equal->value - unequal->value)));
   }
-  return std::nullopt;
+  for (const auto &[kind, sign] : {std::pair(Kind::Max, 1), std::pair(Kind::Min, -1)})
+    if (const auto margin = ((a->value - b->value) * sign - test).as_constant();
+        margin && *margin >= 0 && *margin <= 1)
+      return is(atoms_.add({kind, outside, NULL_TREE, a->value, b->value}));
+  return is(b->value + if_at_least_zero(test, a->value - b->value));
 }
 
 Evolution::Result Evolution::of_phi(gphi *phi) {
@@ -420,7 +458,8 @@ Evolution::Result Evolution::of_phi(gphi *phi) {
   const Outline::Loop &shape = outline_.loops[loop];
   if (block != shape.source->header) {
     tree same = degenerate_phi_result(phi);
-    return same ? at(same, block) : of_choice(phi);
+    return same ? at(same, block)
+                : of_choice(phi, get_immediate_dominator(CDI_DOMINATORS, block), 0);
   }
   tree name = gimple_phi_result(phi);
   tree initial = initial_value(phi, shape.back);
@@ -450,22 +489,24 @@ Evolution::Result Evolution::of_phi(gphi *phi) {
   return merged(guess, *confirmed, guess.value, guess.exact);
 }
 
-std::optional<std::pair<Form, Test::Relation>> Evolution::comparison(edge e) {
+Evolution::Comparison Evolution::comparison(edge e) {
   const gimple *branch = final_statement(e->src);
-  tree left = gimple_cond_lhs(branch);
-  tree right = gimple_cond_rhs(branch);
+  const tree_code code = gimple_cond_code(branch);
+  return comparison(e->flags & EDGE_FALSE_VALUE ? invert_tree_comparison(code, false) : code,
+                    gimple_cond_lhs(branch), gimple_cond_rhs(branch), e->src);
+}
+
+Evolution::Comparison Evolution::comparison(tree_code code, tree left, tree right,
+                                            basic_block where) {
   tree type = TREE_TYPE(left);
   if (!is_index_type(type))
     return std::nullopt;
-  tree_code code = gimple_cond_code(branch);
-  if (e->flags & EDGE_FALSE_VALUE)
-    code = invert_tree_comparison(code, false);
   if (code == LT_EXPR || code == LE_EXPR)
     std::swap(left, right);
 
   const bool is_equality = code == EQ_EXPR || code == NE_EXPR;
-  const Result a = is_equality ? at(left, e->src) : exactly(left, e->src);
-  const Result b = !a ? std::nullopt : is_equality ? at(right, e->src) : exactly(right, e->src);
+  const Result a = is_equality ? at(left, where) : exactly(left, where);
+  const Result b = !a ? std::nullopt : is_equality ? at(right, where) : exactly(right, where);
   const std::optional<Polynomial> difference =
       b ? atoms_.as_affine(a->value - b->value - (code == LT_EXPR || code == GT_EXPR ? 1 : 0))
         : std::nullopt;
@@ -474,19 +515,58 @@ std::optional<std::pair<Form, Test::Relation>> Evolution::comparison(edge e) {
   Form form = merged(*a, *b, *difference, true);
   if (!(a->exact && b->exact) && TYPE_PRECISION(type) < widest - 1) {
     const std::int64_t most = (std::int64_t{1} << TYPE_PRECISION(type)) - 1;
-    form = oblige(form, {*difference, e->src, -most, most});
+    form = oblige(form, {*difference, where, -most, most});
   }
   return std::pair(form, code == EQ_EXPR   ? Relation::Equal
                          : code == NE_EXPR ? Relation::Unequal
                                            : Relation::AtLeast);
 }
 
+/// GCC turns `&&` and `||` into arithmetic where it can. Adds what the test rests on to `forms`.
+std::optional<Test> Evolution::compound_test(tree truth, std::vector<Form> &forms, unsigned depth) {
+  constexpr unsigned deepest = 3;
+  if (TREE_CODE(truth) != SSA_NAME || TREE_CODE(TREE_TYPE(truth)) != BOOLEAN_TYPE ||
+      depth > deepest || !outline_.contains(defining_block(truth)) ||
+      !is_gimple_assign(SSA_NAME_DEF_STMT(truth)))
+    return std::nullopt;
+  gimple *definition = SSA_NAME_DEF_STMT(truth);
+  const tree_code code = gimple_assign_rhs_code(definition);
+  tree left = gimple_assign_rhs1(definition);
+  tree right = gimple_assign_rhs2(definition);
+  if (code == BIT_AND_EXPR || code == BIT_IOR_EXPR) {
+    const std::optional<Test> a = compound_test(left, forms, depth + 1);
+    const std::optional<Test> b = a ? compound_test(right, forms, depth + 1) : std::nullopt;
+    return b ? std::optional(
+                   Test{0, code == BIT_AND_EXPR ? Relation::Both : Relation::Either, {*a, *b}})
+             : std::nullopt;
+  }
+  const Comparison compared = TREE_CODE_CLASS(code) == tcc_comparison
+                                  ? comparison(code, left, right, gimple_bb(definition))
+                                  : std::nullopt;
+  if (!compared)
+    return std::nullopt;
+  forms.push_back(compared->first);
+  return Test{compared->first.value, compared->second};
+}
+
 std::optional<Test> Evolution::test(edge e) {
-  if (const auto compared = comparison(e))
-    return Test{accept(compared->first), compared->second};
   gimple *branch = final_statement(e->src);
   tree left = gimple_cond_lhs(branch);
   tree right = gimple_cond_rhs(branch);
+  std::vector<Form> forms;
+  const std::optional<Test> compound = gimple_cond_code(branch) == NE_EXPR && integer_zerop(right)
+                                           ? compound_test(left, forms, 0)
+                                           : std::nullopt;
+  const auto is_visible = [&](const Form &form) {
+    return !(atoms_.varies_in(form.value) & ~outline_.loops_around(outline_.loop_of(e->src)));
+  };
+  if (compound && std::all_of(forms.begin(), forms.end(), is_visible)) {
+    for (const Form &form : forms)
+      accept(form);
+    return e->flags & EDGE_TRUE_VALUE ? *compound : compound->negated();
+  }
+  if (const auto compared = comparison(e))
+    return Test{accept(compared->first), compared->second};
   if (invariants_.of(left) != Fixed::Yes || invariants_.of(right) != Fixed::Yes ||
       gimple_could_trap_p(branch))
     return std::nullopt;

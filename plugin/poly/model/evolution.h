@@ -24,11 +24,12 @@ struct Form {
   std::set<size_t> obligations{}; ///< What this rests on, once it is used.
 };
 
-/// A comparison of an affine polynomial with zero.
+/// A comparison of an affine polynomial with zero, or two tests that both or either must pass.
 struct Test {
-  enum class Relation : std::uint8_t { AtLeast, Equal, Unequal };
+  enum class Relation : std::uint8_t { AtLeast, Equal, Unequal, Both, Either };
   Polynomial value;
   Relation relation;
+  std::vector<Test> parts{};
 
   Test negated() const;
 };
@@ -61,6 +62,7 @@ public:
 
 private:
   using Result = std::optional<Form>;
+  using Comparison = std::optional<std::pair<Form, Test::Relation>>;
 
   Polynomial accept(const Form &form);
   Form oblige(Form form, Obligation obligation);
@@ -72,14 +74,19 @@ private:
   Result of_operation(tree_code code, tree type, tree left, tree right, basic_block where);
   Result of_conversion(tree type, tree operand, basic_block where);
   Result of_division(tree_code code, tree left, tree right, basic_block where);
+  Result of_period(tree left, tree right, basic_block where);
   Result of_reference(tree reference, basic_block use);
   Result of_load(gimple *load);
-  Result of_choice(gphi *phi);
+  Result of_arm(gphi *phi, edge e, unsigned depth);
+  Result of_choice(gphi *phi, basic_block branch, unsigned depth);
   Result of_phi(gphi *phi);
   Form opaque(tree value);
   Polynomial floor_of(const Polynomial &value, std::int64_t divisor);
+  Polynomial if_at_least_zero(const Polynomial &test, const Polynomial &value);
   Polynomial first_counter(LoopId loop);
-  std::optional<std::pair<Form, Test::Relation>> comparison(edge e);
+  Comparison comparison(tree_code code, tree left, tree right, basic_block where);
+  Comparison comparison(edge e);
+  std::optional<Test> compound_test(tree truth, std::vector<Form> &forms, unsigned depth);
   Result stay_form(LoopId loop);
   Result leave(Form form, LoopId loop);
 

@@ -224,31 +224,31 @@ void Graph::drop_self_copies() {
     }
 }
 
+/// The instances of `effect` in which `value` is what its scalar holds already.
+isl::set Graph::where_unchanged(int value, int effect, unsigned depth) const {
+  constexpr unsigned deepest = 8;
+  const Node &node = operations[value].node;
+  const isl::set &all = *operations[effect].domain;
+  if (node.kind == Kind::Read && node.array == operations[effect].node.array &&
+      !first_overwrite(value, effect))
+    return all;
+  if (node.code != COND_EXPR || depth == deepest)
+    return isl::set::empty(all.space());
+  const isl::set then = where_unchanged(node.operands[1], effect, depth + 1);
+  const isl::set otherwise = where_unchanged(node.operands[2], effect, depth + 1);
+  const std::optional<isl::set> &holds = operations[node.operands[0]].true_on;
+  if (!holds || holds->tuple_dim() != all.tuple_dim())
+    return then.intersect(otherwise);
+  return then.intersect(*holds).unite(otherwise.subtract(*holds)).coalesce();
+}
+
 /// `s = k < i ? s + x : s` is `s += x` on a smaller domain.
 void Graph::narrow_to_changes(int effect) {
   Operation &write = operations[effect];
-  if (write.node.kind != Kind::Write || !nest_.arrays[write.node.array].is_scalar)
-    return;
-  const Node choice = operations[write.node.operands[0]].node;
-  if (choice.code != COND_EXPR || !operations[choice.operands[0]].true_on ||
-      operations[choice.operands[0]].true_on->tuple_dim() != write.domain->tuple_dim())
-    return;
-  const isl::set holds = *operations[choice.operands[0]].true_on;
-  for (int side : {1, 2}) {
-    const int kept = choice.operands[side];
-    if (operations[kept].node.kind != Kind::Read ||
-        operations[kept].node.array != write.node.array || first_overwrite(kept, effect))
-      continue;
-    write.domain =
-        (side == 1 ? write.domain->subtract(holds) : write.domain->intersect(holds)).coalesce();
-    const int changes = logical(side == 1 ? BIT_NOT_EXPR : SSA_NAME, {choice.operands[0]});
-    operations[changes].true_on = write.domain;
-    write.node.guard = write.node.guard == Node::none
-                           ? changes
-                           : logical(BIT_AND_EXPR, {write.node.guard, changes});
-    write.node.operands[0] = choice.operands[3 - side];
-    return;
-  }
+  if (write.node.kind == Kind::Write && nest_.arrays[write.node.array].is_scalar &&
+      operations[write.node.operands[0]].node.code == COND_EXPR)
+    write.needed_on =
+        write.domain->subtract(where_unchanged(write.node.operands[0], effect, 0)).coalesce();
 }
 
 void Graph::add_result(tree output) {

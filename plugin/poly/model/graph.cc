@@ -64,6 +64,8 @@ Graph::Graph(Nest &nest, const Control &control, Evolution &evolution,
 
 int Graph::add(Operation operation) {
   const bool is_effect = operation.node.kind == Kind::Write || operation.node.sets_errno();
+  if (is_effect)
+    operation.needed_on = operation.domain;
   operations.push_back(std::move(operation));
   const int index = static_cast<int>(operations.size()) - 1;
   if (is_effect)
@@ -162,11 +164,8 @@ void Graph::add_block_write(gcall *call) {
 
 int Graph::fixed(tree value) {
   const auto [entry, is_new] = defined_.try_emplace(value);
-  if (is_new) {
-    Node node{Kind::Fixed, TREE_TYPE(value)};
-    node.value = value;
-    entry->second = add({std::move(node)});
-  }
+  if (is_new)
+    entry->second = add({Node::fixed(value)});
   return entry->second;
 }
 
@@ -199,17 +198,29 @@ void Graph::add_scan(edge assumed) {
   effects.pop_back();
 }
 
+int Graph::affine_test(const Test &test, const isl::set &domain) {
+  constexpr std::array codes{GE_EXPR, EQ_EXPR, NE_EXPR, BIT_AND_EXPR, BIT_IOR_EXPR};
+  std::vector<int> operands;
+  operands.reserve(2);
+  for (const Test &part : test.parts)
+    operands.push_back(affine_test(part, domain));
+  if (operands.empty())
+    operands = {add({Node::index(long_long_integer_type_node, test.value)}),
+                fixed(build_zero_cst(long_long_integer_type_node))};
+  const int index = logical(codes.at(static_cast<size_t>(test.relation)), std::move(operands));
+  operations[index].true_on = control_.where(test, domain);
+  if (test.parts.empty())
+    operations[index].test = test;
+  return index;
+}
+
 int Graph::condition(edge e) {
   if (const auto known = conditions_.find(e); known != conditions_.end())
     return known->second;
   int index = 0;
   gimple *branch = final_statement(e->src);
   if (const std::optional<Test> &test = control_.test(e)) {
-    constexpr std::array codes{GE_EXPR, EQ_EXPR, NE_EXPR};
-    index = logical(codes.at(static_cast<size_t>(test->relation)),
-                    {add({Node::index(long_long_integer_type_node, test->value)}),
-                     fixed(build_zero_cst(long_long_integer_type_node))});
-    operations[index].true_on = control_.where(*test, control_.domain(e->src));
+    index = affine_test(*test, control_.domain(e->src));
   } else if (e->flags & EDGE_FALSE_VALUE) {
     index =
         logical(BIT_NOT_EXPR, {condition(EDGE_SUCC(e->src, EDGE_SUCC(e->src, 0) == e ? 1 : 0))});

@@ -13,8 +13,10 @@ struct Operation {
   Node node; ///< Its operands and guard are indices of operations.
   int position = 0;
   LoopId loop = outside;
-  std::optional<isl::set> domain{};  ///< Where it runs; nothing if it can be computed anywhere.
-  std::optional<isl::set> true_on{}; ///< For a condition that data has no part in.
+  std::optional<isl::set> domain{};    ///< Where it runs; nothing if it can be computed anywhere.
+  std::optional<isl::set> true_on{};   ///< For a condition that data has no part in.
+  std::optional<Test> test{};          ///< For such a condition that is one comparison.
+  std::optional<isl::set> needed_on{}; ///< For an effect: outside this it changes nothing.
 };
 
 class Graph {
@@ -55,6 +57,7 @@ private:
 
   int fixed(tree value);
   int logical(tree_code code, std::vector<int> operands);
+  int affine_test(const Test &test, const isl::set &domain);
   int condition(edge e);
   int evaluate_test(gimple *branch);
   int taken(edge e);
@@ -73,6 +76,7 @@ private:
   void share_scalars();
   void add_phi_writes(gphi *phi);
   void drop_self_copies();
+  isl::set where_unchanged(int value, int effect, unsigned depth) const;
   void narrow_to_changes(int effect);
   void add_effects();
   void add_scan(edge assumed);

@@ -31,23 +31,11 @@ void drop_unused_nodes(Statement &statement) {
   nodes = std::move(kept);
 }
 
-/// What one statement reads or writes of each array.
-std::map<int, isl::map> accessed(const Statement &statement, Node::Kind kind) {
-  std::map<int, isl::map> all;
-  const auto add = [&](int array, const isl::map &cells) {
-    if (const auto [entry, is_new] = all.emplace(array, cells); !is_new)
-      entry->second = entry->second.unite(cells).coalesce();
-  };
-  for (const Node &node : statement.nodes)
-    if (node.kind == kind && node.cells) {
-      add(node.array, *node.cells);
-      for (const Source &source : node.sources)
-        add(source.array, source.cells);
-    }
-  return all;
-}
-
 } // namespace
+
+Node Node::fixed(tree value) {
+  return {Kind::Fixed, TREE_TYPE(value), {}, none, ERROR_MARK, value};
+}
 
 Node Node::compute(tree_code code, tree type, std::vector<int> operands) {
   return {Kind::Compute, type, std::move(operands), none, code};
@@ -109,46 +97,6 @@ isl::map original_time(const Nest &nest, size_t index, unsigned deepest) {
     time.push_back(is_loop ? dimension_on(domain, depth) : constant_on(domain, 0));
   }
   return tuple_of(domain, time);
-}
-
-isl::map in_original_order(const Nest &nest, const Statement &from, const Statement &to,
-                           isl::map pairs) {
-  isl::map ordered = isl::map::empty(pairs.space());
-  const unsigned shared = nest.outline.dimensions(nest.outline.common_loop(from.loop, to.loop));
-  for (unsigned dimension = 0; dimension < shared && !pairs.is_empty(); ++dimension) {
-    ordered = ordered.unite(where_less(pairs, dimension));
-    pairs = where_equal(pairs, dimension);
-  }
-  return from.position < to.position ? ordered.unite(pairs) : ordered;
-}
-
-std::vector<Dependence> find_dependences(const Nest &nest) {
-  std::vector<std::map<int, isl::map>> reads;
-  std::vector<std::map<int, isl::map>> writes;
-  for (const Statement &statement : nest.statements) {
-    reads.push_back(accessed(statement, Node::Kind::Read));
-    writes.push_back(accessed(statement, Node::Kind::Write));
-  }
-  std::vector<Dependence> dependences;
-  for (size_t from = 0; from < nest.statements.size(); ++from)
-    for (size_t to = 0; to < nest.statements.size(); ++to) {
-      std::optional<isl::map> conflicts;
-      for (const auto &[first, second] :
-           {std::pair(&writes[from], &reads[to]), std::pair(&writes[from], &writes[to]),
-            std::pair(&reads[from], &writes[to])})
-        for (const auto &[array, cells] : *first)
-          if (const auto other = second->find(array); other != second->end()) {
-            const isl::map same_cell = cells.apply_range(other->second.reverse());
-            conflicts = conflicts ? conflicts->unite(same_cell) : same_cell;
-          }
-      if (!conflicts)
-        continue;
-      const isl::map pairs = in_original_order(nest, nest.statements[from], nest.statements[to],
-                                               conflicts->coalesce());
-      if (!pairs.is_empty())
-        dependences.push_back({from, to, pairs.coalesce()});
-    }
-  return dependences;
 }
 
 void dump_model(const Nest &nest) {

@@ -52,6 +52,7 @@ struct Node {
   /// For a read of an expanded array. `cells` is then what no write reaches.
   std::vector<Source> sources{};
 
+  static Node fixed(tree value);
   static Node compute(tree_code code, tree type, std::vector<int> operands);
   static Node index(tree type, Polynomial value);
   static Node of_scalar(Kind kind, tree type, int array, std::vector<int> operands = {});
@@ -67,12 +68,16 @@ struct Node {
   }
 };
 
+/// How much of a statement of the source a statement stands for; see cases.h.
+enum class Share : std::uint8_t { Whole, Case, Border };
+
 /// Straight-line code that is scheduled as a whole.
 struct Statement {
   LoopId loop;
   int position; ///< Orders statements, and lies between the `span` of each enclosing loop.
   isl::set domain;
   std::vector<Node> nodes;
+  Share share = Share::Whole;
 
   /// Belongs to the guard, and ends by writing 1 to a scalar where an assumption about data fails.
   bool is_scan = false;
@@ -126,13 +131,6 @@ struct RangeCheck {
   std::optional<std::int64_t> most;
 };
 
-/// Pairs of instances that access one cell, at least one to write it, in their original order.
-struct Dependence {
-  size_t from;
-  size_t to;
-  isl::map pairs;
-};
-
 struct Nest {
   Nest(const Outline &shape, isl::ctx isl_context)
       : outline(shape), atoms(shape, isl_context), context(universe(isl_context, 0).params()) {}
@@ -161,12 +159,6 @@ void tidy(Nest &nest);
 /// From a statement's instances to times that order the statements of at most `deepest` loops as
 /// the source does.
 isl::map original_time(const Nest &nest, size_t statement, unsigned deepest);
-
-/// The pairs from `pairs`, which relates the two statements, whose source originally runs first.
-isl::map in_original_order(const Nest &nest, const Statement &from, const Statement &to,
-                           isl::map pairs);
-
-std::vector<Dependence> find_dependences(const Nest &nest);
 
 /// Writes the statements and their access maps to the dump.
 void dump_model(const Nest &nest);

@@ -1,5 +1,7 @@
 #include "poly/model/statements.h"
 
+#include "poly/model/cases.h"
+
 namespace ssaopt::poly {
 namespace {
 
@@ -29,9 +31,19 @@ isl::set lifted(const isl::set &set, const isl::set &domain) {
   return add_dimensions(set, domain.tuple_dim() - set.tuple_dim());
 }
 
+/// The value of a condition, if it has the same one in all `instances`.
+std::optional<bool> truth_of(const Operation &condition, const isl::set &instances) {
+  if (!condition.true_on)
+    return std::nullopt;
+  const isl::set holds = lifted(*condition.true_on, instances);
+  if (instances.is_subset(holds))
+    return true;
+  return instances.is_disjoint(holds) ? std::optional(false) : std::nullopt;
+}
+
 class Cutter {
 public:
-  Cutter(Nest &nest, Graph &graph) : nest_(nest), graph_(graph) {
+  Cutter(Nest &nest, Graph &graph, Phis style) : nest_(nest), graph_(graph), style_(style) {
     for (const auto &[first, last] : nest.spans)
       borders_.insert(borders_.end(), {first, last + 1});
     std::sort(borders_.begin(), borders_.end());
@@ -56,9 +68,10 @@ public:
     starts.push_back(effects.size());
     for (size_t i = 0; i + 1 < starts.size(); ++i)
       add_statement({effects.begin() + static_cast<std::ptrdiff_t>(starts[i]),
-                     effects.begin() + static_cast<std::ptrdiff_t>(starts[i + 1])});
+                     effects.begin() + static_cast<std::ptrdiff_t>(starts[i + 1])},
+                    style_ == Phis::Shared);
     for (int scan : graph_.scans) {
-      add_statement({scan});
+      add_statement({scan}, false);
       nest_.statements.back().is_scan = true;
     }
   }
@@ -152,12 +165,25 @@ private:
                            : nest_.atoms.varies_in(node.polynomial);
   }
 
-  /// Effects in an innermost loop that write along the same loops want the same schedule, and are
-  /// faster together.
+  bool is_innermost(LoopId loop) const {
+    return loop != outside && !nest_.outline.loops[loop].source->inner;
+  }
+
+  bool reads_what_is_carried(int reader, int writer) const {
+    const Node &write = at(writer).node;
+    const std::vector<int> needed = cone(reader, true);
+    return write.kind == Kind::Write && nest_.arrays[write.array].is_scalar &&
+           style_ == Phis::Shared && std::any_of(needed.begin(), needed.end(), [&](int index) {
+             return at(index).node.kind == Kind::Read && at(index).node.array == write.array;
+           });
+  }
+
+  /// Effects in an innermost loop that write along the same loops, or that a scalar ties into a
+  /// cycle, want the same schedule and are faster together.
   bool are_alike(int a, int b) const {
-    const LoopId loop = at(a).loop;
-    return loop != outside && !nest_.outline.loops[loop].source->inner &&
-           written_along(a) == written_along(b) && at(a).domain->is_equal(*at(b).domain);
+    return is_innermost(at(a).loop) &&
+           (written_along(a) == written_along(b) || reads_what_is_carried(a, b)) &&
+           at(a).needed_on->is_equal(*at(b).needed_on);
   }
 
   /// The first of the effects up to `last` that must, or should, share its statement.
@@ -183,12 +209,12 @@ private:
     return first;
   }
 
-  void add_statement(const std::vector<int> &effects) {
+  void add_statement(const std::vector<int> &effects, bool may_split) {
     const int user = effects.back();
-    isl::set domain = *at(user).domain;
+    isl::set domain = *at(user).needed_on;
     std::set<int> needed;
     for (int effect : effects) {
-      domain = domain.unite(*at(effect).domain).coalesce();
+      domain = domain.unite(*at(effect).needed_on).coalesce();
       for (int index : cone(effect, false))
         needed.insert(index);
     }
@@ -196,17 +222,40 @@ private:
     std::sort(order.begin(), order.end(), [&](int a, int b) { return runs_before(a, b); });
 
     const isl::set instances = domain.intersect_params(nest_.context).coalesce();
-    Statement statement{at(user).loop, next_position(at(effects[0]).position), instances, {}};
-    std::unordered_map<int, int> placed;
-    const std::function<int(int)> node_of = [&](int input) {
-      const int index = resolved(input, user);
-      if (!placed.count(index))
-        placed.emplace(index, place(statement, instances, at(index), node_of));
-      return placed.at(index);
-    };
-    for (int index : order)
-      node_of(index);
-    nest_.statements.push_back(statement);
+    const int position = next_position(at(effects[0]).position);
+    for (const Case &part : may_split &&is_innermost(at(user).loop)
+                                ? cases_of(order, user, instances)
+                                : std::vector<Case>{{instances, Share::Whole}}) {
+      Statement statement{at(user).loop, position, part.instances, {}, part.share};
+      std::unordered_map<int, int> placed;
+      const std::function<int(int)> node_of = [&](int input) {
+        const int index = resolved(input, user);
+        if (!placed.count(index))
+          placed.emplace(index, place(statement, part, at(index), node_of));
+        return placed.at(index);
+      };
+      for (int index : order)
+        node_of(index);
+      nest_.statements.push_back(statement);
+    }
+  }
+
+  std::vector<Case> cases_of(const std::vector<int> &operations, int effect,
+                             const isl::set &instances) const {
+    std::vector<Test> tests;
+    std::vector<Polynomial> addresses;
+    for (int index : operations)
+      if (const Operation &operation = at(index); operation.node.is_access())
+        addresses.push_back(operation.node.polynomial);
+      else if (operation.test && nest_.atoms.varies_in(operation.test->value) &&
+               (operation.test->relation == Test::Relation::Unequal ||
+                !truth_of(operation, instances)))
+        tests.push_back(*operation.test);
+    std::vector<unsigned> long_loops;
+    for (unsigned depth = 0; depth < instances.tuple_dim(); ++depth)
+      if (written_along(effect) & only(nest_.outline.at_dimension(at(effect).loop, depth)))
+        long_loops.push_back(depth);
+    return find_cases(nest_, instances, long_loops, tests, addresses);
   }
 
   /// Statements that start at one position still need an order.
@@ -215,25 +264,34 @@ private:
                                     : std::max(wanted, nest_.statements.back().position + 1);
   }
 
-  /// Appends the operation, less the conditions that always hold in the statement.
-  static int place(Statement &statement, const isl::set &instances, const Operation &operation,
+  /// Appends the operation, less the conditions that go one way in the case.
+  static int place(Statement &statement, const Case &part, const Operation &operation,
                    const std::function<int(int)> &node_of) {
-    const auto is_true = [&](int node) { return statement.nodes[node].value == boolean_true_node; };
+    const auto is = [&](int node, bool truth) {
+      return statement.nodes[node].value == constant_boolean_node(truth, boolean_type_node);
+    };
+    const isl::set &instances = part.instances;
     Node node = operation.node;
+    node.polynomial = part.simplified(node.polynomial);
     for (int &operand : node.operands)
       operand = node_of(operand);
     if (node.guard != Node::none) {
       node.guard = node_of(node.guard);
-      node.guard = is_true(node.guard) ? Node::none : node.guard;
+      node.guard = is(node.guard, true) ? Node::none : node.guard;
     }
 
-    if (operation.true_on && instances.is_subset(lifted(*operation.true_on, instances))) {
-      node = {Kind::Fixed, boolean_type_node};
-      node.value = boolean_true_node;
-    } else if (node.code == BIT_AND_EXPR && !operation.domain) {
+    const bool is_and = node.code == BIT_AND_EXPR;
+    if (node.guard != Node::none && is(node.guard, false)) {
+      node = Node::fixed(build_zero_cst(node.type));
+    } else if (const std::optional<bool> truth = truth_of(operation, instances)) {
+      node = Node::fixed(constant_boolean_node(*truth, boolean_type_node));
+    } else if ((is_and || node.code == BIT_IOR_EXPR) && !operation.domain) {
       for (int side : {0, 1})
-        if (is_true(node.operands[side]))
-          return node.operands[1 - side];
+        if (is(node.operands[side], true) || is(node.operands[side], false))
+          return node.operands[is(node.operands[side], is_and) ? 1 - side : side];
+    } else if (node.code == COND_EXPR &&
+               (is(node.operands[0], true) || is(node.operands[0], false))) {
+      return node.operands[is(node.operands[0], true) ? 1 : 2];
     } else if (node.code == SSA_NAME) {
       return node.operands[0];
     } else if (node.is_access()) {
@@ -249,6 +307,7 @@ private:
 
   Nest &nest_;
   Graph &graph_;
+  Phis style_;
   std::vector<int> borders_;
   std::unordered_map<int, int> stored_; ///< From a value to the read of its scalar.
   std::unordered_set<int> stable_;      ///< Reads of such scalars, which are written once.
@@ -256,8 +315,8 @@ private:
 
 } // namespace
 
-void form_statements(Nest &nest, Graph &graph) {
-  Cutter(nest, graph).run();
+void form_statements(Nest &nest, Graph &graph, Phis style) {
+  Cutter(nest, graph, style).run();
 }
 
 } // namespace ssaopt::poly

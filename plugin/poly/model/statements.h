@@ -12,6 +12,6 @@ namespace ssaopt::poly {
 
 /// Fills in `nest.statements`. Each access's `cells` maps the instances that may perform it to an
 /// empty tuple, for `lay_out_arrays` to complete.
-void form_statements(Nest &nest, Graph &graph);
+void form_statements(Nest &nest, Graph &graph, Phis style);
 
 } // namespace ssaopt::poly

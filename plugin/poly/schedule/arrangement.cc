@@ -70,7 +70,7 @@ private:
         inner = inner_axis(statement, axis);
       inner.carries |=
           std::any_of(dependences.begin(), dependences.end(), [&](const Dependence &d) {
-            return d.from == statement && d.to < statement && band_.counters(d.to) &&
+            return d.from == statement && d.to != statement && band_.counters(d.to) &&
                    std::any_of(dependences.begin(), dependences.end(), [&](const Dependence &back) {
                      return back.from == d.to && back.to == statement;
                    });
@@ -104,6 +104,10 @@ private:
       if (!best.order.empty() && cycles * margin > best.cycles)
         continue;
       best = {{}, steps_in_time ? time_blocks() : std::vector<std::int64_t>()};
+      // A wavefront that crosses rows takes a few at a time.
+      if (band_.is_skewed() && axis == 0 && band_.axes() == 2 &&
+          cost_of(main_).crosses_rows(axes_[0].direction))
+        best.blocks = {0, streamed_rows};
       for (unsigned other = 0; other < band_.axes(); ++other)
         if (other != axis)
           best.order.push_back(other);
@@ -230,7 +234,8 @@ private:
                       std::min(planning_.panel_budget, planning_.machine.l1_bytes * 2 / 3) /
                           kernel.panel_row_bytes);
     const auto strides = [](const Treatment &own) {
-      return own.inner == Motion::Far && own.lanes == Motion::Adjacent;
+      return own.inner == Motion::Far &&
+             (own.lanes == Motion::Adjacent || own.rows == Motion::Adjacent);
     };
     return std::any_of(kernel.treatments.begin(), kernel.treatments.end(), strides) ? streamed_rows
                                                                                     : 0;

@@ -24,7 +24,7 @@ struct Kernel {
 struct Arrangement {
   /// The plain loops, outermost first, for whatever no kernel runs.
   std::vector<unsigned> order;
-  std::vector<std::int64_t> blocks{}; ///< With no kernel: the time tile's size along each of them.
+  std::vector<std::int64_t> blocks{}; ///< With no kernel: a block's size along each of them, or 0.
 
   unsigned inner = 0;
   std::optional<unsigned> rows{};

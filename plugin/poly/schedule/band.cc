@@ -13,16 +13,36 @@ isl::set fixed_space(const Nest &nest, const Group &group, size_t statement) {
   return points;
 }
 
+/// The pairs of points that lead backwards along some axis.
+isl::map backward_pairs(const isl::map &pairs) {
+  isl::map found = isl::map::empty(pairs.space());
+  for (unsigned axis = 0; axis < pairs.domain().tuple_dim(); ++axis)
+    found = found.unite(where_greater(pairs, axis));
+  return found.coalesce();
+}
+
+/// Updates that a band has swapped must still lie one after the other along all its axes.
+bool is_ordered(const Dependence &dependence) {
+  return !dependence.commutes || backward_pairs(dependence.pairs).is_empty();
+}
+
 } // namespace
 
 std::optional<Band> Band::find(const Planning &planning, const Group &group) {
   std::optional<Rows> rows = find_axes(planning, group);
-  if (!rows)
-    return std::nullopt;
+  if (!rows) {
+    Group loose = group;
+    std::vector<Dependence> &kept = loose.dependences;
+    kept.erase(std::remove_if(kept.begin(), kept.end(), std::mem_fn(&Dependence::commutes)),
+               kept.end());
+    if (kept.size() == group.dependences.size() || !(rows = find_axes(planning, loose)))
+      return std::nullopt;
+  }
   Band band(planning, group, *rows);
   const auto tells_apart = [](const auto &entry) { return entry.second.is_injective(); };
   if (!band.counters(band.heaviest()) ||
-      !std::all_of(band.points_.begin(), band.points_.end(), tells_apart))
+      !std::all_of(band.points_.begin(), band.points_.end(), tells_apart) ||
+      !std::all_of(band.dependences_.begin(), band.dependences_.end(), is_ordered))
     return std::nullopt;
   if (band.axes() != 2 || !band.carries(band.heaviest(), 0) || !band.carries(band.heaviest(), 1))
     return band;
@@ -56,9 +76,15 @@ Band::Band(const Planning &planning, const Group &group, const Rows &rows)
     if (is_onto)
       counters_[statement] = back.as_pw_multi_aff().as_multi_aff();
   }
-  for (const auto &[from, to, pairs] : group.dependences)
-    dependences_.push_back(
-        {from, to, pairs.apply_domain(everywhere.at(from)).apply_range(everywhere.at(to))});
+  for (const auto &[from, to, instances, commutes] : group.dependences) {
+    isl::map pairs = instances.apply_domain(everywhere.at(from)).apply_range(everywhere.at(to));
+    if (const isl::map turned = commutes ? backward_pairs(pairs) : isl::map::empty(pairs.space());
+        !turned.is_empty()) {
+      dependences_.push_back({to, from, turned.reverse(), true});
+      pairs = pairs.subtract(turned);
+    }
+    dependences_.push_back({from, to, pairs});
+  }
 }
 
 Direction Band::direction(size_t statement, unsigned axis) const {

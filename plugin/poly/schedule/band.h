@@ -1,6 +1,6 @@
 // A band gives each instance of a group a point in one grid, so that no dependence leads backwards
 // along any axis. Its axes can then run in any order, and any box of the grid can be cut into
-// smaller boxes that run one after another.
+// smaller boxes that run one after another. Updates that commute may swap places to that end.
 #pragma once
 
 #include "poly/schedule/axes.h"

@@ -1,6 +1,7 @@
 #include "poly/schedule/boxes.h"
 
 #include "poly/schedule/tasks.h"
+#include "poly/schedule/vector-loops.h"
 #include "support/source-text.h"
 
 namespace ssaopt::poly {
@@ -70,7 +71,10 @@ private:
     for (unsigned axis = 0; axis < band_.axes(); ++axis)
       if (!std::count(boxed.begin(), boxed.end(), axis)) {
         const Variable counter = variable(axis, "");
-        loops.push_back({counter, enter_loop(nest_, known_, band_.values(axis, inside_), counter, counter), 1, {}});
+        loops.push_back({counter,
+                         enter_loop(nest_, known_, band_.values(axis, inside_), counter, counter),
+                         1,
+                         {}});
         inside_ = inside_.intersect(dimension_on(inside_, axis).eq_set(parameter(counter)));
         box[axis] = {counter, counter};
       }
@@ -78,12 +82,14 @@ private:
     Expr is_filled = 1;
     for (unsigned axis : boxed) {
       const auto [first, last] = corners_[axis] = {variable(axis, "_from"), variable(axis, "_to")};
-      box[axis] = named(code, axis, enter_loop(nest_, known_, band_.values(axis, inside_), first, last));
+      box[axis] =
+          named(code, axis, enter_loop(nest_, known_, band_.values(axis, inside_), first, last));
       is_filled = is_filled && box[axis].first <= box[axis].last;
     }
     for (const auto &[axis, corner] : corners_) {
       const isl::pw_aff value = dimension_on(inside_, axis);
-      inside_ = inside_.intersect(value.ge_set(parameter(corner.first))).intersect(value.le_set(parameter(corner.second)));
+      inside_ = inside_.intersect(value.ge_set(parameter(corner.first)))
+                    .intersect(value.le_set(parameter(corner.second)));
     }
     code.emplace_back(If{is_filled, inner(box)});
     for (auto loop = loops.rbegin(); loop != loops.rend(); ++loop) {
@@ -442,8 +448,10 @@ private:
         if (parts[part].size() == 1 && is_vector_loop(statement))
           vectorizable.insert(statement);
       }
-    return from.loops(schedule, planning_.variables, band_.axes(),
-                      [&](size_t statement) { return vectorizable.count(statement) != 0; });
+    const Code loops =
+        from.loops(schedule, planning_.variables, band_.axes(),
+                   [&](size_t statement) { return vectorizable.count(statement) != 0; });
+    return vectorizable.empty() ? loops : with_vector_loops(planning_, band_, order.back(), loops);
   }
 
   bool is_vector_loop(size_t statement) const {
@@ -454,7 +462,7 @@ private:
                              band_.group().windows);
     // Beside kernels, plain loops see only slivers.
     return arrangement_.kernels.empty() && !band_.carries(statement, axis) &&
-           cost.is_contiguous(band_.direction(statement, axis));
+           cost.can_vectorize(band_.direction(statement, axis));
   }
 
   void describe(Outcome &outcome) const;
@@ -491,7 +499,7 @@ void BoxWriter::describe(Outcome &outcome) const {
   if (planning_.is_heavy(main))
     outcome.wishes[innermost] = {16, long_strip};
   outcome.least_lengths[main][innermost] = 16;
-  if (!arrangement_.blocks.empty()) {
+  if (!arrangement_.blocks.empty() && arrangement_.blocks[0]) {
     outcome.note("time tiles");
     // Time tiles pay once two arrays are well beyond L2.
     const std::vector<LoopId> loops = free_loops(nest_, band_.group(), main);
@@ -513,13 +521,12 @@ void BoxWriter::describe_kernel(Outcome &outcome) const {
   const std::int64_t ragged_length = arrangement_.kernels.size() > 1 ? 160 : 80;
   // Where the bounds depend on each other, edges are a larger share of the work.
   const bool is_ragged = rooms_.at(kernel.statement).is_ragged;
-  least[loop_along(arrangement_.inner)] =
-      is_ragged && arrangement_.lanes && arrangement_.rows ? ragged_length : 4;
+  least[loop_along(arrangement_.inner)] = arrangement_.lanes ? 2 : 4;
   outcome.wishes[loop_along(arrangement_.inner)] = {1,
                                                     arrangement_.depth ? arrangement_.depth : 1024};
   if (const std::optional<unsigned> axis = arrangement_.lanes) {
     outcome.note("vectorised " + name(*axis));
-    least[loop_along(*axis)] = shape.lanes;
+    least[loop_along(*axis)] = is_ragged && arrangement_.rows ? ragged_length : shape.lanes;
     outcome.wishes[loop_along(*axis)] = {shape.width(),
                                          kernel.panel_row_bytes ? shape.width() : 256};
   }

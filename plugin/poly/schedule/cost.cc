@@ -100,6 +100,12 @@ bool StatementCost::walks_backwards(const Direction &direction) const {
   return adjacent(opposite(direction)) > adjacent(direction);
 }
 
+bool StatementCost::crosses_rows(const Direction &direction) const {
+  return std::any_of(statement_.nodes.begin(), statement_.nodes.end(), [&](const Node &node) {
+    return node.is_access() && motion(node, direction) == Motion::Far;
+  });
+}
+
 bool StatementCost::is_written(const Node &access) const {
   return std::any_of(statement_.nodes.begin(), statement_.nodes.end(), [&](const Node &other) {
     return other.kind == Kind::Write && other.same_place(access);
@@ -190,6 +196,23 @@ bool StatementCost::is_contiguous(const Direction &direction) const {
          });
 }
 
+bool StatementCost::fills_vectors(const Direction &direction) const {
+  const int width = lanes();
+  const std::vector<Treatment> treatments = treat({direction, {}, direction});
+  const auto suits = [&](const Node &node) {
+    const Motion own = treatments[&node - statement_.nodes.data()].lanes;
+    if (!moves(own))
+      return node.kind != Kind::Write;
+    if (TREE_CODE(node.type) != BOOLEAN_TYPE && Machine::lanes_for(node.type) != width)
+      return false;
+    if (node.is_access())
+      return own == Motion::Adjacent && (node.guard == Node::none || machine_.masks_accesses);
+    return node.kind == Kind::Compute && has_vector_form(node, statement_, width);
+  };
+  return width > 1 && fits_in_tile() &&
+         std::all_of(statement_.nodes.begin(), statement_.nodes.end(), suits);
+}
+
 /// Whether the node is a product that only a sum uses.
 bool StatementCost::is_fused(size_t index) const {
   const std::vector<Node> &nodes = statement_.nodes;
@@ -271,8 +294,18 @@ double StatementCost::chain_latency(const std::vector<Treatment> &treatments, do
   return longest;
 }
 
-/// Cycles an instance waits for the outer caches. An array that one loop alone moves through is
-/// taken to be cached.
+/// Whether the innermost loop alone moves through memory, and writes there.
+bool StatementCost::is_sweep() const {
+  LoopSet read = 0;
+  LoopSet written = 0;
+  for (const Node &node : statement_.nodes)
+    if (node.is_access())
+      (node.kind == Kind::Read ? read : written) |= nest_.atoms.varies_in(node.polynomial);
+  return written && (read | written) == only(statement_.loop);
+}
+
+/// Cycles an instance waits for the outer caches. Except in a sweep, an array that one loop alone
+/// moves through is taken to be cached.
 double StatementCost::traffic(const TileShape &shape, const std::vector<Treatment> &treatments,
                               Locality locality) const {
   std::set<std::pair<int, LoopSet>> streams;
@@ -282,7 +315,7 @@ double StatementCost::traffic(const TileShape &shape, const std::vector<Treatmen
     const Node &node = statement_.nodes[i];
     const Treatment &own = treatments[i];
     const LoopSet loops = nest_.atoms.varies_in(node.polynomial);
-    if (!node.is_access() || own.held || own.packed || popcount_hwi(loops) < 2 ||
+    if (!node.is_access() || own.held || own.packed || popcount_hwi(loops) < (is_sweep() ? 1 : 2) ||
         !streams.emplace(node.array, own.inner == Motion::Far ? loops : ~loops).second)
       continue;
     const auto is_close = [](Motion motion) { return moves(motion) && motion < Motion::Far; };
@@ -332,13 +365,13 @@ double StatementCost::original(const InnerAxis &axis, Locality locality) const {
           !moves(treatments[i].inner) && (INTEGRAL_TYPE_P(node.type) || flag_associative_math);
   }
   const StatementCost loop(nest_, inside, machine_, windows_);
-  const bool vectorized = machine_.gcc_vectorizes && (!axis.carries || reassociates) &&
-                          loop.is_contiguous(axis.direction);
+  const bool vectorized = machine_.gcc_vectorizes && statement_.share == Share::Whole &&
+                          (!axis.carries || reassociates) && loop.is_contiguous(axis.direction);
   return loop.loop_cost(axis, vectorized, locality);
 }
 
 double StatementCost::plain(const InnerAxis &axis, Locality locality) const {
-  return loop_cost(axis, !axis.carries && is_contiguous(axis.direction), locality);
+  return loop_cost(axis, !axis.carries && can_vectorize(axis.direction), locality);
 }
 
 std::optional<double> StatementCost::tiled(const TileShape &shape,

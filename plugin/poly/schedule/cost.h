@@ -35,6 +35,8 @@ public:
   /// Whether more accesses step to the element before than to the one after.
   bool walks_backwards(const Direction &direction) const;
 
+  bool crosses_rows(const Direction &direction) const;
+
   /// Nothing is packed yet.
   std::vector<Treatment> treat(const TileShape &shape) const;
 
@@ -45,6 +47,13 @@ public:
 
   /// Whether GCC's vectoriser would make good code of a loop along `direction`.
   bool is_contiguous(const Direction &direction) const;
+
+  /// Whether a tile would, with its lanes along the loop.
+  bool fills_vectors(const Direction &direction) const;
+
+  bool can_vectorize(const Direction &direction) const {
+    return is_contiguous(direction) || fills_vectors(direction);
+  }
 
   /// As the innermost loop of the source, under the user's options.
   double original(const InnerAxis &axis, Locality locality) const;
@@ -63,6 +72,7 @@ private:
   double chain_latency(const std::vector<Treatment> &treatments, double reload) const;
   double traffic(const TileShape &shape, const std::vector<Treatment> &treatments,
                  Locality locality) const;
+  bool is_sweep() const;
   bool is_written(const Node &access) const;
   bool is_fused(size_t index) const;
 

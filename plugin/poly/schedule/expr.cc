@@ -75,6 +75,8 @@ Expr atom_expr(AtomId id, const Atoms &atoms, const Counters &counters) {
     return min_of(of(atom.left), of(atom.right));
   case Atom::Kind::Max:
     return max_of(of(atom.left), of(atom.right));
+  case Atom::Kind::If:
+    return select(Expr(0) <= of(atom.left), of(atom.right), 0);
   case Atom::Kind::Floor:
     return floor_divide(of(atom.left), *atom.right.as_constant());
   default:

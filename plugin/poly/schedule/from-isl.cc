@@ -282,13 +282,16 @@ Code FromIsl::loops(const isl::union_map &schedule, Variables &variables, unsign
 Interval enter_loop(const Nest &nest, isl::set &known, const isl::set &values, Variable first,
                     Variable last) {
   const FromIsl from(nest, known, {});
-  const isl::set present = isl::manage(isl_set_remove_divs(values.copy())).intersect_params(known).coalesce();
+  const isl::set present =
+      isl::manage(isl_set_remove_divs(values.copy())).intersect_params(known).coalesce();
   Interval range = from.loop_bounds(present);
   const isl::set limits = isl::manage(isl_basic_set_drop_constraints_not_involving_dims(
       simple_hull(present).release(), isl_dim_set, 0, 1));
   if (present.n_basic_set() > 1)
     range = from.slice(simple_hull(limits.gist_params(known)), range).range;
-  const auto at = [&](Variable end) { return parameter_on(limits, parameter_of(limits.ctx(), end)); };
+  const auto at = [&](Variable end) {
+    return parameter_on(limits, parameter_of(limits.ctx(), end));
+  };
   for (Variable end : {first, last})
     known = known.intersect(limits.intersect(dimension_on(limits, 0).eq_set(at(end))).params());
   known = simple_hull(known.intersect(at(first).le_set(at(last)).params()));

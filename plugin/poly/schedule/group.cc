@@ -3,10 +3,13 @@
 namespace ssaopt::poly {
 
 void Planning::weigh_statements() {
+  constexpr double border_share = 1. / 64;
   weights.assign(nest.statements.size(), 1);
   pinned.assign(nest.statements.size(), 0);
   for (size_t index = 0; index < nest.statements.size(); ++index) {
     const Statement &statement = nest.statements[index];
+    if (statement.share == Share::Border)
+      weights[index] = border_share;
     for (unsigned depth = 0; depth < statement.domain.tuple_dim(); ++depth) {
       const isl::set outer = first_dimensions(statement.domain, depth + 1);
       isl::map same_outer = isl::manage(isl_map_from_domain_and_range(outer.copy(), outer.copy()));

@@ -149,8 +149,8 @@ public:
       block("else", branch.otherwise);
   }
   void operator()(const Tile &tile) {
-    line(header(tile.counter, tile.range, 1) + " /* " + std::to_string(tile.shape.rows) + "x" +
-         std::to_string(tile.shape.width()) + " register tile */");
+    line(header(tile.counter, tile.range, tile.step) + " /* " + std::to_string(tile.shape.rows) +
+         "x" + std::to_string(tile.shape.width()) + " register tile */");
     line("  " + instance(tile.statement, tile.origin) + ";");
   }
 

@@ -2,7 +2,7 @@
 // carrying one out cannot.
 #pragma once
 
-#include "poly/model/nest.h"
+#include "poly/model/dependences.h"
 #include "poly/schedule/expr.h"
 
 namespace ssaopt::poly {
@@ -94,8 +94,9 @@ struct Tile {
   Expr last_row;
   Expr last_lane;
 
-  Expr panel_origin{}; ///< The value of `counter` that the panel starts at.
-  Expr pack_from{};    ///< The first value in `range` that the panel lacks.
+  std::int64_t step = 1; ///< The number of lanes, if they lie along the inner axis.
+  Expr panel_origin{};   ///< The value of `counter` that the panel starts at.
+  Expr pack_from{};      ///< The first value in `range` that the panel lacks.
 };
 
 /// In a guard: the original loops run unless `condition` holds.

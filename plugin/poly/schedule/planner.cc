@@ -46,8 +46,8 @@ public:
   }
 
   Outcome plan(Group group) {
-    if (const std::optional<LoopId> loop = loop_for_threads(group))
-      return on_threads(group, *loop);
+    if (std::optional<Outcome> shared = on_threads(group))
+      return *shared;
     std::vector<size_t> statements;
     for (const auto &entry : group.domains)
       statements.push_back(entry.first);
@@ -170,6 +170,15 @@ private:
     });
   }
 
+  /// Whether each access moves with all of the `loops` or none, as in a filter but not a product.
+  bool streams(size_t statement, LoopSet loops) const {
+    const std::vector<Node> &nodes = nest_.statements[statement].nodes;
+    return std::all_of(nodes.begin(), nodes.end(), [&](const Node &node) {
+      const LoopSet moving = node.is_access() ? nest_.atoms.varies_in(node.polynomial) & loops : 0;
+      return moving == 0 || moving == loops;
+    });
+  }
+
   /// Parts that each pass once over the same data should take turns on strips of it.
   std::optional<LoopId> loop_worth_sharing(const Group &group,
                                            const std::vector<std::vector<size_t>> &parts) const {
@@ -177,24 +186,26 @@ private:
     if (loops.empty() || !group.strips.empty() || runs_backwards(group, loops[0]))
       return std::nullopt;
     std::map<int, size_t> first_user;
+    bool is_shared = false;
     for (size_t part = 0; part < parts.size(); ++part)
       for (size_t statement : parts[part]) {
         const std::vector<LoopId> own = free_loops(nest_, group, statement);
-        if (own.size() > 2)
+        if (own.size() < 2)
+          continue;
+        const LoopSet plane = only(own[0]) | only(own[1]);
+        if (own.size() > 2 && !streams(statement, plane))
           return std::nullopt;
-        for (const Node &node : nest_.statements[statement].nodes) {
-          const LoopSet moving = node.is_access() ? nest_.atoms.varies_in(node.polynomial) : 0;
-          if (own.size() == 2 && planning_.is_heavy(statement) && (moving & only(own[0])) &&
-              (moving & only(own[1])) && first_user.emplace(node.array, part).first->second != part)
-            return loops[0];
-        }
+        for (const Node &node : nest_.statements[statement].nodes)
+          is_shared |= node.is_access() &&
+                       (nest_.atoms.varies_in(node.polynomial) & plane) == plane &&
+                       first_user.emplace(node.array, part).first->second != part;
       }
-    return std::nullopt;
+    return is_shared ? std::optional(loops[0]) : std::nullopt;
   }
 
   Outcome plan_part(const Group &part) {
-    if (const std::optional<LoopId> loop = loop_for_threads(part))
-      return on_threads(part, *loop);
+    if (std::optional<Outcome> shared = on_threads(part))
+      return *shared;
     const std::vector<LoopId> loops = common_loops(part);
     const auto is_unsettled = [&](const auto &entry) {
       return part.domains.count(*entry.second.begin()) && !part.windows.count(entry.first);
@@ -264,9 +275,9 @@ private:
       range = range.within({strip->first, strip->second});
     group.fixed[loop] = counter;
     std::vector<Dependence> inside;
-    for (const auto &[from, to, pairs] : group.dependences)
+    for (const auto &[from, to, pairs, commutes] : group.dependences)
       if (const isl::map left = where_equal(pairs, outline_.loops[loop].depth); !left.is_empty())
-        inside.push_back({from, to, left.coalesce()});
+        inside.push_back({from, to, left.coalesce(), commutes});
     group.dependences = std::move(inside);
     Outcome outcome = plan(std::move(group));
     outcome.code = {Loop{counter, range, 1, std::move(outcome.code)}};
@@ -314,16 +325,25 @@ private:
     return outcome;
   }
 
-  std::optional<LoopId> loop_for_threads(const Group &group) const {
+  /// Takes the outermost parallel loop, or the first that no tile spans, whose slices are more
+  /// even.
+  std::optional<Outcome> on_threads(const Group &group) {
     constexpr double least_trips = 16;
-    if (may_use_threads(planning_, group))
-      for (LoopId loop : common_loops(group))
-        if (planning_.trips(loop) >= least_trips && is_parallel(group, loop))
-          return loop;
-    return std::nullopt;
+    std::optional<Outcome> outermost;
+    for (LoopId loop :
+         may_use_threads(planning_, group) ? common_loops(group) : std::vector<LoopId>()) {
+      if (planning_.trips(loop) < least_trips ||
+          (outermost && outermost->wishes[loop].multiple > 1) || !is_parallel(group, loop))
+        continue;
+      Outcome outcome = in_slices(group, loop);
+      if (outcome.wishes[loop].multiple == 1)
+        return outcome;
+      outermost = outermost.value_or(outcome);
+    }
+    return outermost;
   }
 
-  Outcome on_threads(const Group &group, LoopId loop) {
+  Outcome in_slices(const Group &group, LoopId loop) {
     Variables &variables = planning_.variables;
     const std::string &name = outline_.loops[loop].name;
     const Variable first = variables.add(name + "_slice");
@@ -338,10 +358,9 @@ private:
     const bool is_even = std::all_of(group.domains.begin(), group.domains.end(), is_box);
     Code code;
     const Expr wanted = count_slices(planning_, group, outcome.cycles, is_even ? 2 : 6, code);
-    const Slices slices(variables, code, range, wanted,
-                        outcome.wishes[loop].multiple);
+    const Slices slices(variables, code, range, wanted, outcome.wishes[loop].multiple);
     const Variable task = variables.add("task");
-    const Interval own = slices.at(getenv("NOSC") ? task : slices.scattered(task));
+    const Interval own = slices.at(slices.scattered(task));
     Code body{Assign{first, own.first}, Assign{last, own.last}};
     append(body, outcome.code);
     code.emplace_back(Parallel{task, slices.count(), std::move(body)});

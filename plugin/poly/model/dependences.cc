@@ -1,0 +1,128 @@
+#include "poly/model/dependences.h"
+
+namespace ssaopt::poly {
+namespace {
+
+using Kind = Node::Kind;
+using Cells = std::map<int, isl::map>; ///< By array.
+
+/// `cell = cell OP value` on integers, where the order of such updates does not matter.
+struct Update {
+  const Node *read;
+  const Node *write;
+  tree_code code;
+};
+
+std::optional<Update> as_update(const Statement &statement) {
+  const std::vector<Node> &nodes = statement.nodes;
+  const Node &write = nodes.back();
+  const auto is_effect = [](const Node &node) {
+    return node.kind == Kind::Write || node.sets_errno();
+  };
+  if (write.kind != Kind::Write || write.guard != Node::none || !INTEGRAL_TYPE_P(write.type) ||
+      std::count_if(nodes.begin(), nodes.end(), is_effect) > 1)
+    return std::nullopt;
+  const Node &result = nodes[write.operands[0]];
+  if (!associative_tree_code(result.code) || result.guard != Node::none ||
+      (arith_code_with_undefined_signed_overflow(result.code) && !TYPE_OVERFLOW_WRAPS(result.type)))
+    return std::nullopt;
+  for (int operand : result.operands) {
+    const auto uses = [&](std::ptrdiff_t count, const Node &node) {
+      return count + std::count(node.operands.begin(), node.operands.end(), operand) +
+             (node.guard == operand);
+    };
+    if (const Node &read = nodes[operand];
+        read.kind == Kind::Read && read.guard == Node::none && read.same_place(write) &&
+        std::accumulate(nodes.begin(), nodes.end(), std::ptrdiff_t{0}, uses) == 1 &&
+        write.cells->is_single_valued())
+      return Update{&read, &write, result.code};
+  }
+  return std::nullopt;
+}
+
+/// What one statement reads or writes, short of the access `except`.
+Cells accessed(const Statement &statement, Kind kind, const Node *except = nullptr) {
+  Cells all;
+  const auto add = [&](int array, const isl::map &cells) {
+    if (const auto [entry, is_new] = all.emplace(array, cells); !is_new)
+      entry->second = entry->second.unite(cells).coalesce();
+  };
+  for (const Node &node : statement.nodes)
+    if (node.kind == kind && node.cells && &node != except) {
+      add(node.array, *node.cells);
+      for (const Source &source : node.sources)
+        add(source.array, source.cells);
+    }
+  return all;
+}
+
+struct Accesses {
+  explicit Accesses(const Statement &statement)
+      : reads(accessed(statement, Kind::Read)), writes(accessed(statement, Kind::Write)),
+        update(as_update(statement)),
+        inputs(update ? accessed(statement, Kind::Read, update->read) : Cells()) {}
+
+  bool commutes_with(const Accesses &other) const {
+    return update && other.update && update->code == other.update->code &&
+           update->write->array == other.update->write->array &&
+           types_compatible_p(update->write->type, other.update->write->type);
+  }
+
+  Cells reads;
+  Cells writes;
+  std::optional<Update> update;
+  Cells inputs; ///< An update's other reads.
+};
+
+/// The pairs of instances that meet in a cell, in any of the `ways`.
+std::optional<isl::map>
+conflicts(std::initializer_list<std::pair<const Cells &, const Cells &>> ways) {
+  std::optional<isl::map> all;
+  for (const auto &[first, second] : ways)
+    for (const auto &[array, cells] : first)
+      if (const auto other = second.find(array); other != second.end()) {
+        const isl::map same_cell = cells.apply_range(other->second.reverse());
+        all = all ? all->unite(same_cell) : same_cell;
+      }
+  return all;
+}
+
+} // namespace
+
+isl::map in_original_order(const Nest &nest, const Statement &from, const Statement &to,
+                           isl::map pairs) {
+  isl::map ordered = isl::map::empty(pairs.space());
+  const unsigned shared = nest.outline.dimensions(nest.outline.common_loop(from.loop, to.loop));
+  for (unsigned dimension = 0; dimension < shared && !pairs.is_empty(); ++dimension) {
+    ordered = ordered.unite(where_less(pairs, dimension));
+    pairs = where_equal(pairs, dimension);
+  }
+  return from.position < to.position ? ordered.unite(pairs) : ordered;
+}
+
+std::vector<Dependence> find_dependences(const Nest &nest) {
+  const std::vector<Accesses> accesses(nest.statements.begin(), nest.statements.end());
+  std::vector<Dependence> dependences;
+  for (size_t from = 0; from < accesses.size(); ++from)
+    for (size_t to = 0; to < accesses.size(); ++to) {
+      const auto add = [&](const std::optional<isl::map> &unordered, bool commutes) {
+        if (!unordered)
+          return;
+        const isl::map pairs = in_original_order(nest, nest.statements[from], nest.statements[to],
+                                                 unordered->coalesce());
+        if (!pairs.is_empty())
+          dependences.push_back({from, to, pairs.coalesce(), commutes});
+      };
+      const Accesses &a = accesses[from];
+      const Accesses &b = accesses[to];
+      if (a.commutes_with(b)) {
+        add(conflicts({{a.writes, b.inputs}, {a.inputs, b.writes}}), false);
+        add(conflicts({{a.writes, b.writes}}), true);
+      } else {
+        add(conflicts({{a.writes, b.reads}, {a.writes, b.writes}, {a.reads, b.writes}}), false);
+      }
+    }
+  return dependences;
+}
+
+} // namespace ssaopt::poly

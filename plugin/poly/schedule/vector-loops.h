@@ -1,0 +1,13 @@
+// Writes vector code for the innermost loops that GCC's vectoriser tends to give up on: those with
+// conditions or square roots. The last iterations take one masked step, if the target has masks.
+#pragma once
+
+#include "poly/schedule/band.h"
+
+namespace ssaopt::poly {
+
+/// Rewrites such loops among those that `code` has marked for the vectoriser, which run along
+/// `axis`.
+Code with_vector_loops(const Planning &planning, const Band &band, unsigned axis, const Code &code);
+
+} // namespace ssaopt::poly
