@@ -4,6 +4,8 @@
 // { dg-each {-O2} {-O3 -march=native} }
 // { dg-options "-Wall -Werror +force" }
 
+#include <stdio.h>
+
 enum { N = 24 };
 static double grid[N][N], weights[N], sums[N];
 
@@ -18,11 +20,14 @@ __attribute__((noipa)) static void column_sums(int is_weighted, int n) {
     weight = fetch_weights();
     scale = weight[1];
   }
-  fetch_weights();
+  puts("summing");
   for (int j = 0; j < n; j++) { // { dg-optimized "" }
     double sum = 0;
     for (int i = 0; i < n; i++)
-      sum += is_weighted ? grid[i][j] * weight[i] * scale : grid[i][j];
+      if (is_weighted)
+        sum += grid[i][j] * weight[i] * scale;
+      else
+        sum += grid[i][j];
     sums[j] = sum;
   }
 }

@@ -156,7 +156,7 @@ private:
   /// The arguments that masked loads and stores share.
   std::array<tree, 3> masked_place(size_t node, Copy copy, const std::optional<Lanes> &guard) {
     tree reference = whole_reference(node, copy);
-    tree address = values_.address_of(reference);
+    tree address = TREE_OPERAND(reference, 0);
     tree type = nodes_[node].type;
     tree mask = lanes_.mask(guard ? *guard : real_lanes(node), type);
     if (guard && is_clipped())

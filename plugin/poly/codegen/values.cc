@@ -11,10 +11,9 @@ tree any_type_pointer() {
   return build_pointer_type_for_mode(char_type_node, ptr_mode, true);
 }
 
-tree memory_at(tree pointer, std::int64_t displacement, tree type, unsigned alignment,
-               tree alias_type) {
-  tree reference = build2(MEM_REF, build_aligned_type(type, alignment), pointer,
-                          build_int_cst(alias_type, displacement));
+tree memory_at(tree pointer, tree type, unsigned alignment, tree alias_type) {
+  tree reference =
+      build2(MEM_REF, build_aligned_type(type, alignment), pointer, build_zero_cst(alias_type));
   suppress_warning(reference);
   return reference;
 }
@@ -176,42 +175,33 @@ tree Values::truth(const Expr &condition) {
                      number(condition.operands[1]));
 }
 
-/// Leaves the constant part to the access itself.
-tree Values::offset_pointer(tree base, const Expr &offset, std::int64_t &displacement) {
-  const Expr &last = offset.op == Op::Add ? offset.operands[1] : offset;
-  displacement = last.op == Op::Constant ? last.value : 0;
-  return builder_.op(POINTER_PLUS_EXPR, ptr_type_node, base,
-                     sum_in(sizetype, offset - displacement));
+/// The constant part is not left to the access: GCC's alias rules take a pointer never to lie
+/// before its object.
+tree Values::offset_pointer(tree base, const Expr &offset) {
+  return builder_.op(POINTER_PLUS_EXPR, ptr_type_node, base, sum_in(sizetype, offset));
 }
 
 tree Values::load_row(AtomId row, const Expr &offset) {
   const Atom &atom = nest_.atoms[row];
-  std::int64_t displacement = 0;
-  tree entry = offset_pointer(input(nest_.atoms[*nest_.atoms.base_of(atom.left)].value), offset,
-                              displacement);
-  return builder_.load(groups_.mark(memory_at(entry, displacement, TREE_TYPE(atom.value),
-                                              get_object_alignment(atom.value),
-                                              reference_alias_ptr_type(atom.value)),
-                                    0));
+  tree entry = offset_pointer(input(nest_.atoms[*nest_.atoms.base_of(atom.left)].value), offset);
+  return builder_.load(
+      groups_.mark(memory_at(entry, TREE_TYPE(atom.value), get_object_alignment(atom.value),
+                             reference_alias_ptr_type(atom.value)),
+                   0));
 }
 
-tree Values::pointer(const Polynomial &address, const Counters &counters,
-                     std::int64_t &displacement) {
+tree Values::pointer(const Polynomial &address, const Counters &counters) {
   const AtomId base = *nest_.atoms.base_of(address);
   const Expr start = to_expr(Polynomial::of_atom(base), nest_.atoms, counters);
   tree origin =
       start.op == Op::Row ? load_row(base, start.operands[0]) : input(nest_.atoms[base].value);
-  return offset_pointer(origin, to_expr(address - Polynomial::of_atom(base), nest_.atoms, counters),
-                        displacement);
+  return offset_pointer(origin,
+                        to_expr(address - Polynomial::of_atom(base), nest_.atoms, counters));
 }
 
 tree Values::index(const Node &node, const Counters &counters) {
-  if (POINTER_TYPE_P(node.type) && nest_.atoms.base_of(node.polynomial)) {
-    std::int64_t displacement = 0;
-    tree near = pointer(node.polynomial, counters, displacement);
-    return builder_.convert(
-        node.type, builder_.op(POINTER_PLUS_EXPR, ptr_type_node, near, size_int(displacement)));
-  }
+  if (POINTER_TYPE_P(node.type) && nest_.atoms.base_of(node.polynomial))
+    return builder_.convert(node.type, pointer(node.polynomial, counters));
   tree wrapping =
       POINTER_TYPE_P(node.type) ? pointer_sized_int_node : unsigned_type_for(index_type());
   return builder_.convert(node.type,
@@ -250,9 +240,8 @@ tree Values::allocate(const Expr &bytes) {
 }
 
 tree Values::heap_reference(const Placement &placement, tree type) {
-  std::int64_t displacement = 0;
-  tree near = offset_pointer(heap_, placement.offset, displacement);
-  return groups_.mark(memory_at(near, displacement, type, TYPE_ALIGN(type), any_type_pointer()), 1);
+  tree place = offset_pointer(heap_, placement.offset);
+  return groups_.mark(memory_at(place, type, TYPE_ALIGN(type), any_type_pointer()), 1);
 }
 
 /// The address of a local array, which is declared on first use.
@@ -270,12 +259,11 @@ tree Values::buffer(int owner, tree element, std::int64_t count, const char *nam
 tree Values::reference(const Node &access, const Counters &counters, tree type) {
   const Array &array = nest_.arrays[access.array];
   const auto group = static_cast<unsigned short>(access.array + 2);
-  std::int64_t displacement = 0;
   if (!array.is_scalar) {
-    tree near = pointer(access.polynomial, counters, displacement);
+    tree place = pointer(access.polynomial, counters);
     const unsigned alignment =
         std::min(get_object_alignment(access.value), TYPE_ALIGN(access.type));
-    return groups_.mark(memory_at(near, displacement, type, alignment, array.alias_type), group);
+    return groups_.mark(memory_at(place, type, alignment, array.alias_type), group);
   }
   Expr cell = 0;
   std::int64_t cells = 1;
@@ -283,24 +271,16 @@ tree Values::reference(const Node &access, const Counters &counters, tree type) 
     cell = cell * axis.size + (counters[nest_.outline.loops[axis.loop].depth] - axis.origin);
     cells *= axis.size;
   }
-  tree near = offset_pointer(buffer(access.array, array.type, cells, array.name.c_str()),
-                             cell * int_size_in_bytes(array.type), displacement);
+  tree place = offset_pointer(buffer(access.array, array.type, cells, array.name.c_str()),
+                              cell * int_size_in_bytes(array.type));
   return groups_.mark(
-      memory_at(near, displacement, type, TYPE_ALIGN(array.type), build_pointer_type(array.type)),
-      group);
+      memory_at(place, type, TYPE_ALIGN(array.type), build_pointer_type(array.type)), group);
 }
 
 tree Values::panel_reference(const Expr &bytes, tree type) {
-  std::int64_t displacement = 0;
-  tree near = offset_pointer(buffer(Node::none, char_type_node, plan_.panel_bytes, "panel"), bytes,
-                             displacement);
-  return groups_.mark(
-      memory_at(near, displacement, type, TYPE_ALIGN(element_of(type)), any_type_pointer()), 1);
-}
-
-tree Values::address_of(tree reference) {
-  return builder_.op(POINTER_PLUS_EXPR, ptr_type_node, TREE_OPERAND(reference, 0),
-                     fold_convert(sizetype, TREE_OPERAND(reference, 1)));
+  tree place =
+      offset_pointer(buffer(Node::none, char_type_node, plan_.panel_bytes, "panel"), bytes);
+  return groups_.mark(memory_at(place, type, TYPE_ALIGN(element_of(type)), any_type_pointer()), 1);
 }
 
 } // namespace ssaopt::poly

@@ -41,8 +41,6 @@ public:
 
   tree panel_reference(const Expr &bytes, tree type);
 
-  tree address_of(tree reference);
-
   /// Returns the heap block, which may be null. `errno` stays as it is.
   tree allocate(const Expr &bytes);
 
@@ -61,8 +59,8 @@ private:
   tree sum_in(tree type, const Expr &value);
   tree checked_operation(internal_fn function, const Expr &value);
   tree input(tree value);
-  tree pointer(const Polynomial &address, const Counters &counters, std::int64_t &displacement);
-  tree offset_pointer(tree base, const Expr &offset, std::int64_t &displacement);
+  tree pointer(const Polynomial &address, const Counters &counters);
+  tree offset_pointer(tree base, const Expr &offset);
   tree load_row(AtomId row, const Expr &offset);
   tree buffer(int owner, tree element, std::int64_t count, const char *name);
 
@@ -76,7 +74,6 @@ private:
   std::map<Variable, tree> constants_;  ///< The variables that are assigned once...
   std::map<Variable, Local> variables_; ///< ...and the others.
   std::map<int, Local> registers_;
-
   std::unordered_map<tree, tree> hoisted_;
   std::map<int, tree> buffers_; ///< By scalar, and the panel.
   tree heap_ = NULL_TREE;

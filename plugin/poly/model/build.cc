@@ -43,6 +43,8 @@ public:
     lay_out_arrays(nest_);
     if (nest_.context.is_empty())
       refuse(Reason::NotAffine, "it does not use every row between its first and its last");
+    if (style_ == Phis::Shared)
+      unguard_safe_reads();
   }
 
 private:
@@ -191,6 +193,26 @@ private:
           pending.erase(stmt);
         }
       }
+  }
+
+  /// A read under a test on data cannot fault if the nest reads all those cells in any case.
+  void unguard_safe_reads() {
+    std::map<int, isl::set> certain;
+    std::vector<Node *> guarded;
+    for (Statement &statement : nest_.statements)
+      for (Node &node : statement.nodes)
+        if (node.kind != Node::Kind::Read || node.length || nest_.arrays[node.array].is_scalar)
+          continue;
+        else if (node.guard == Node::none)
+          certain[node.array] = certain.count(node.array)
+                                    ? certain[node.array].unite(node.cells->range())
+                                    : node.cells->range();
+        else if (!statement.is_scan && statement.domain.is_subset(node.cells->domain()))
+          guarded.push_back(&node);
+    for (Node *read : guarded)
+      if (certain.count(read->array) && read->cells->range().is_subset(certain[read->array]))
+        read->guard = Node::none;
+    tidy(nest_);
   }
 
   /// errno is one int, so only an access that does not move could be to it.

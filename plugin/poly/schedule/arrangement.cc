@@ -12,6 +12,9 @@ constexpr double kernel_margin = 1.2;
 /// Rows that a tile streams from at once, when nothing is reused: few enough to prefetch.
 constexpr std::int64_t streamed_rows = 16;
 
+/// Of a tile. With no more than that in all, nothing would share a panel.
+constexpr int most_rows = 8;
+
 class Chooser {
 public:
   Chooser(const Planning &planning, const Band &band)
@@ -80,6 +83,15 @@ private:
     return cycles;
   }
 
+  /// Whether the outermost loop writes the same cells again, as time steps do.
+  bool revisits_memory() const {
+    const LoopSet outermost = only(free_loops(nest_, band_.group(), main_)[0]);
+    const std::vector<Node> &nodes = nest_.statements[main_].nodes;
+    return std::any_of(nodes.begin(), nodes.end(), [&](const Node &node) {
+      return node.kind == Kind::Write && !(nest_.atoms.varies_in(node.polynomial) & outermost);
+    });
+  }
+
   /// Long rows for the vectors, and so many of them that two arrays' blocks fill half of L2.
   std::vector<std::int64_t> time_blocks() const {
     constexpr std::int64_t steps = 16;
@@ -98,7 +110,7 @@ private:
         best.cycles += planning_.weights[entry.first] *
                        cost_of(entry.first).plain({{}, false, 1}, Locality::Cached);
     for (unsigned axis = band_.axes(); axis-- > 0;) {
-      const bool steps_in_time = band_.is_skewed() && axis > 0;
+      const bool steps_in_time = band_.is_skewed() && axis > 0 && revisits_memory();
       const double cycles =
           plain_cycles(axis, steps_in_time ? Locality::Reused : Locality::Streaming);
       if (!best.order.empty() && cycles * margin > best.cycles)
@@ -212,7 +224,8 @@ private:
       own.packed = nodes[i].kind == Kind::Read && nodes[i].guard == Node::none &&
                    arrangement.rows && own.rows == Motion::None && own.lanes != Motion::None &&
                    own.inner != Motion::None &&
-                   (own.inner == Motion::Far || own.lanes != Motion::Adjacent) &&
+                   ((own.inner == Motion::Far && axes_[*arrangement.rows].trips > most_rows) ||
+                    own.lanes != Motion::Adjacent) &&
                    !written_in_memory.count(nodes[i].array) && is_final(statement, nodes[i]);
       if (own.packed)
         kernel.panel_row_bytes += shape.lanes * int_size_in_bytes(nodes[i].type);
@@ -250,7 +263,7 @@ private:
     const auto waste = [](double length, int size) {
       return 1 + 2 * (length > 100 ? (size - 1) / 4. : static_cast<int>(length) % size) / length;
     };
-    for (int rows : {8, 6, 5, 4, 3, 2, 1})
+    for (int rows : {most_rows, 6, 5, 4, 3, 2, 1})
       for (int vectors : {1, 2, 3, 4, 6, 8}) {
         const Kernel kernel = resized(*smallest, rows, vectors);
         if ((rows > 1) != arrangement.rows.has_value() || (vectors > 1 && !arrangement.lanes) ||

@@ -80,10 +80,13 @@ private:
       }
     Code code;
     Expr is_filled = 1;
+    const isl::set around = known_;
     for (unsigned axis : boxed) {
       const auto [first, last] = corners_[axis] = {variable(axis, "_from"), variable(axis, "_to")};
+      isl::set facts = around;
       box[axis] =
-          named(code, axis, enter_loop(nest_, known_, band_.values(axis, inside_), first, last));
+          named(code, axis, enter_loop(nest_, facts, band_.values(axis, inside_), first, last));
+      known_ = known_.intersect(facts);
       is_filled = is_filled && box[axis].first <= box[axis].last;
     }
     for (const auto &[axis, corner] : corners_) {
@@ -225,7 +228,9 @@ private:
   Code tiles(const Box &block, const std::vector<Kernel> &kernels, bool is_wide) {
     const TileShape &shape = kernels[0].shape;
     const BoxCode rest = [&](const Box &box) {
-      if (!is_wide || !arrangement_.lanes)
+      const bool is_narrow_already =
+          shape.vectors == 1 && !kernels[0].panel_row_bytes && !kernels[0].is_repeatable;
+      if (!is_wide || !arrangement_.lanes || is_narrow_already)
         return plain_loops(in(box));
       std::vector<Kernel> narrow;
       std::transform(kernels.begin(), kernels.end(), std::back_inserter(narrow), narrowed);

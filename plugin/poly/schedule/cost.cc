@@ -367,7 +367,17 @@ double StatementCost::original(const InnerAxis &axis, Locality locality) const {
   const StatementCost loop(nest_, inside, machine_, windows_);
   const bool vectorized = machine_.gcc_vectorizes && statement_.share == Share::Whole &&
                           (!axis.carries || reassociates) && loop.is_contiguous(axis.direction);
-  return loop.loop_cost(axis, vectorized, locality);
+  // Targets have an instruction for the absolute differences of 16 bytes and their sum.
+  const auto has = [&](const auto &test) {
+    return std::any_of(inside.nodes.begin(), inside.nodes.end(), test);
+  };
+  const bool sums_differences =
+      machine_.gcc_vectorizes && reassociates &&
+      has([](const Node &node) { return node.code == ABS_EXPR || node.code == ABSU_EXPR; }) &&
+      has([](const Node &node) {
+        return node.kind == Kind::Read && int_size_in_bytes(node.type) == 1;
+      });
+  return loop.loop_cost(axis, vectorized, locality) / (sums_differences ? 16 : 1);
 }
 
 double StatementCost::plain(const InnerAxis &axis, Locality locality) const {
