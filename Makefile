@@ -137,7 +137,7 @@ check: all $(BUILD)/toolkit_check.so
 check-random: all $(BUILD)/toolkit_check.so
 	@$(SCRIPT) testsuite/random/toolkit-test.py 1 300
 	@$(SCRIPT) testsuite/random/passes-test.py 1 300
-	@$(SCRIPT) testsuite/random/nest-test.py 1 2000
+	@$(SCRIPT) testsuite/random/nest-test.py 1 2100
 	@testsuite/lib/install-packages.sh csmith libcsmith-dev gcc-$(GCC_MAJOR)-multilib
 	@$(SCRIPT) testsuite/random/nest-test.py 1 50 -m32 -msse2 -mfpmath=sse -fno-pie -no-pie \
 	  -idirafter /usr/include/$(TARGET)

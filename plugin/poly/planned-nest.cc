@@ -20,9 +20,10 @@ namespace {
 /// GCC's range analysis recurses along arithmetic, and overflows its stack on much more than this.
 constexpr size_t most_terms = 25000;
 
-// In isl's operations, of which it does some ten million a second.
+// In isl's operations, of which it does some ten million a second, or one million in dataflow.
 constexpr unsigned long model_budget = 1'000'000;
 constexpr unsigned long plan_budget = 3'000'000;
+constexpr unsigned long expansion_budget = 1'500'000;
 
 /// Dumps have a budget of their own, so that asking for one never changes the code.
 void dump_within_budget(const IslContext &context, const std::function<void()> &dump) {
@@ -55,7 +56,7 @@ Plan plan_expansion(Nest &nest, const IslContext &context, const Goal &goal) {
     dump_model(nest);
     before = find_dependences(nest);
   });
-  context.allow(plan_budget);
+  context.allow(expansion_budget);
   expand_scalars(nest);
   Plan plan = plan_in_order(nest, expand_arrays(nest), goal.most_heap_bytes);
   dump_within_budget(context, [&] {

@@ -44,7 +44,7 @@ void *probe(int array, const void *address) {
   return (void *)address;
 }
 
-static void fill(char *origin, int array, long from, long to) {
+static void generate(char *origin, int array, long from, long to) {
   const int size = current.kernel->size;
   for (long offset = from; offset < to; offset += size) {
     unsigned long long bits = (unsigned long long)(offset + array * 7919L) * 0x9e3779b97f4a7c15ULL;
@@ -87,6 +87,21 @@ static int differ(const char *a, const char *b, long bytes, enum element element
 
 static char *reserve(int protection) {
   return (char *)mmap(0, 2L * HALF, protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) + HALF;
+}
+
+// Copies from data that is generated once for each nest, as far as it is needed.
+static void fill(char *origin, int array, long from, long to) {
+  static char *data[ARRAYS];
+  static const struct kernel *owner[ARRAYS];
+  static long reach[ARRAYS];
+  data[array] = data[array] ? data[array] : reserve(PROT_READ | PROT_WRITE);
+  const long known = owner[array] == current.kernel ? reach[array] : 0;
+  const long wanted = labs(from) > labs(to) ? labs(from) : labs(to);
+  generate(data[array], array, -wanted, -known);
+  generate(data[array], array, known, wanted);
+  owner[array] = current.kernel;
+  reach[array] = wanted > known ? wanted : known;
+  memcpy(origin + from, data[array] + from, to - from);
 }
 
 static int agrees(int index, enum placement placement) {

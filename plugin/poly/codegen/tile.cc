@@ -150,7 +150,7 @@ private:
   tree hidden(tree operand, tree mask) {
     if (!takes_masks_for_blends || VECTOR_MODE_P(TYPE_MODE(TREE_TYPE(mask))))
       return operand;
-    return builder_.opaque(operand, operand == mask ? "=kr" : "=v");
+    return builder_.opaque(operand, operand == mask ? mask_output : vector_output);
   }
 
   /// The arguments that masked loads and stores share.
@@ -217,7 +217,7 @@ private:
     const bool could_reload = has_memory_operands && shape_.rows > 1 &&
                               VECTOR_MODE_P(TYPE_MODE(TREE_TYPE(value))) &&
                               int_size_in_bytes(TREE_TYPE(value)) >= 16;
-    return could_reload ? builder_.opaque(value, "=v") : value;
+    return could_reload ? builder_.opaque(value, vector_output) : value;
   }
 
   void pack() {

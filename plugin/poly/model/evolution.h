@@ -64,6 +64,13 @@ private:
   using Result = std::optional<Form>;
   using Comparison = std::optional<std::pair<Form, Test::Relation>>;
 
+  static constexpr unsigned widest = 64; ///< In bits.
+
+  static bool is_index_type(tree type);
+
+  /// `value`, resting on the obligations of both forms.
+  static Form merged(Form form, const Form &other, Polynomial value, bool exact);
+
   Polynomial accept(const Form &form);
   Form oblige(Form form, Obligation obligation);
   Result at(tree value, basic_block use);

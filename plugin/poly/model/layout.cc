@@ -183,10 +183,8 @@ private:
 
   static isl::set range_of(const std::vector<isl::map> &maps, size_t dimension) {
     isl::set range = isl::set::empty(universe(maps[0].ctx(), 1).space());
-    for (const isl::map &map : maps) {
-      const isl::set all = map.range();
-      range = range.unite(all.apply(tuple_of(all, {dimension_on(all, dimension)}))).coalesce();
-    }
+    for (const isl::map &map : maps)
+      range = range.unite(values_of(map.range(), dimension)).coalesce();
     return range;
   }
 

@@ -1,5 +1,6 @@
 #include "poly/schedule/boxes.h"
 
+#include "poly/schedule/frame.h"
 #include "poly/schedule/tasks.h"
 #include "poly/schedule/vector-loops.h"
 #include "support/source-text.h"
@@ -7,18 +8,13 @@
 namespace ssaopt::poly {
 namespace {
 
-using Kind = Node::Kind;
-
-/// By axis. An axis that runs one value at a time has the same first and last.
-using Box = std::vector<Interval>;
 using BoxCode = std::function<Code(const Box &)>;
 
 class BoxWriter {
 public:
   BoxWriter(const Planning &planning, const Band &band)
       : planning_(planning), nest_(planning.nest), band_(band),
-        arrangement_(choose_arrangement(planning, band)),
-        inside_(universe(nest_.context.ctx(), band.axes())), known_(band.group().known) {}
+        arrangement_(choose_arrangement(planning, band)), frame_(nest_, band) {}
 
   Outcome write() {
     Outcome outcome{{}, arrangement_.cycles};
@@ -28,7 +24,7 @@ public:
     } else if (!arrangement_.blocks.empty()) {
       outcome.code = in_outer_loops(in_waves([&](const Box &box) { return plain_blocks(box, 0); }));
     } else {
-      outcome.code = plain_loops(in({}));
+      outcome.code = plain_loops(frame_.in({}));
     }
     describe(outcome);
     if (uses_threads()) {
@@ -58,12 +54,7 @@ private:
     return axes;
   }
 
-  isl::pw_aff parameter(Variable variable) const {
-    return parameter_on(inside_, parameter_of(inside_.ctx(), variable));
-  }
-
-  /// Runs the axes that are not boxed one value at a time, and sets `inside_` to the points of a
-  /// box whose corners are parameters. `inner` gets no empty box.
+  /// Runs the axes that are not boxed one value at a time. `inner` gets no empty box.
   Code in_outer_loops(const BoxCode &inner) {
     const std::vector<unsigned> boxed = boxed_axes();
     Box box(band_.axes());
@@ -71,28 +62,14 @@ private:
     for (unsigned axis = 0; axis < band_.axes(); ++axis)
       if (!std::count(boxed.begin(), boxed.end(), axis)) {
         const Variable counter = variable(axis, "");
-        loops.push_back({counter,
-                         enter_loop(nest_, known_, band_.values(axis, inside_), counter, counter),
-                         1,
-                         {}});
-        inside_ = inside_.intersect(dimension_on(inside_, axis).eq_set(parameter(counter)));
+        loops.push_back({counter, frame_.fix(axis, counter), 1, {}});
         box[axis] = {counter, counter};
       }
     Code code;
     Expr is_filled = 1;
-    const isl::set around = known_;
-    for (unsigned axis : boxed) {
-      const auto [first, last] = corners_[axis] = {variable(axis, "_from"), variable(axis, "_to")};
-      isl::set facts = around;
-      box[axis] =
-          named(code, axis, enter_loop(nest_, facts, band_.values(axis, inside_), first, last));
-      known_ = known_.intersect(facts);
+    for (const auto &[axis, range] : frame_.open_box(boxed, planning_.variables)) {
+      box[axis] = named(code, axis, range);
       is_filled = is_filled && box[axis].first <= box[axis].last;
-    }
-    for (const auto &[axis, corner] : corners_) {
-      const isl::pw_aff value = dimension_on(inside_, axis);
-      inside_ = inside_.intersect(value.ge_set(parameter(corner.first)))
-                    .intersect(value.le_set(parameter(corner.second)));
     }
     code.emplace_back(If{is_filled, inner(box)});
     for (auto loop = loops.rbegin(); loop != loops.rend(); ++loop) {
@@ -100,15 +77,6 @@ private:
       code = {*loop};
     }
     return code;
-  }
-
-  FromIsl in(const Box &box) const {
-    std::map<Variable, Expr> values;
-    for (const auto &[axis, corner] : corners_) {
-      values[corner.first] = box[axis].first;
-      values[corner.second] = box[axis].last;
-    }
-    return {nest_, known_, values};
   }
 
   Expr named(Code &code, const std::string &name, const Expr &value) const {
@@ -125,22 +93,12 @@ private:
     return {first, named(code, name + "_to", range.last)};
   }
 
-  /// The part of the box, along one axis, that holds instances.
-  Interval occupied(Code &code, const Box &box, unsigned axis) {
-    auto hull = hulls_.find(axis);
-    if (hull == hulls_.end()) {
-      const isl::set values = simple_hull(band_.values(axis, inside_).intersect_params(known_));
-      hull = hulls_.emplace(axis, simple_hull(values.gist(along(axis, inside_)))).first;
-    }
-    return named(code, axis, in(box).slice(hull->second, box[axis]).range);
-  }
-
   /// Cuts the box into slices of `size` along `axis`; with no axis or no size, leaves it whole.
   Code cut(Box box, std::optional<unsigned> axis, std::int64_t size, const BoxCode &inner) {
     if (!axis || size == 0)
       return inner(box);
     Code code;
-    const Interval range = occupied(code, box, *axis);
+    const Interval range = named(code, *axis, frame_.occupied(box, *axis));
     Loop loop{variable(*axis, "_block"), range, size, {}};
     box[*axis] = named(loop.body, *axis,
                        {loop.counter, min_of(Expr(loop.counter) + (size - 1), range.last)});
@@ -194,7 +152,7 @@ private:
 
   Code plain_blocks(const Box &box, size_t level) {
     if (level == arrangement_.blocks.size())
-      return plain_loops(in(box));
+      return plain_loops(frame_.in(box));
     return cut(box, boxed_axes()[level], arrangement_.blocks[level],
                [&](const Box &part) { return plain_blocks(part, level + 1); });
   }
@@ -231,7 +189,7 @@ private:
       const bool is_narrow_already =
           shape.vectors == 1 && !kernels[0].panel_row_bytes && !kernels[0].is_repeatable;
       if (!is_wide || !arrangement_.lanes || is_narrow_already)
-        return plain_loops(in(box));
+        return plain_loops(frame_.in(box));
       std::vector<Kernel> narrow;
       std::transform(kernels.begin(), kernels.end(), std::back_inserter(narrow), narrowed);
       return tiles(box, narrow, false);
@@ -239,7 +197,8 @@ private:
     std::optional<Panel> panel;
     const BoxCode each_tile = [&](Box box) {
       Code code;
-      box[arrangement_.inner] = occupied(code, box, arrangement_.inner);
+      box[arrangement_.inner] =
+          named(code, arrangement_.inner, frame_.occupied(box, arrangement_.inner));
       append(code, attempt(box, kernels, 0, is_wide, panel, rest));
       return code;
     };
@@ -260,70 +219,12 @@ private:
     });
   }
 
-  /// Where along the inner axis a kernel may run in a box.
-  struct Room {
-    isl::basic_set filled; ///< Where it has an instance in each row and lane.
-    std::vector<isl::basic_set> obstacles;
-    bool is_ragged;
-  };
-
-  /// Where other statements run, and where another access meets a cell that the kernel holds.
-  isl::set obstructed_points(const Kernel &kernel) const {
-    isl::set points = isl::set::empty(inside_.space());
-    for (const auto &other : band_.group().domains)
-      if (other.first != kernel.statement)
-        points = points.unite(band_.points(other.first).range());
-    const isl::map own = band_.points(kernel.statement).intersect_range(inside_);
-    const std::vector<Node> &nodes = nest_.statements[kernel.statement].nodes;
-    for (size_t i = 0; i < nodes.size(); ++i)
-      for (const Node &other : nodes)
-        if (kernel.treatments[i].held && other.array == nodes[i].array &&
-            !other.same_place(nodes[i]) &&
-            (other.kind == Kind::Write || nodes[i].kind == Kind::Write)) {
-          const isl::set held = own.domain().apply(*nodes[i].cells);
-          points = points.unite(held.apply(other.cells->reverse()).apply(own));
-        }
-    return points;
-  }
-
-  /// The values that those of `points` that are in a box take on an axis.
-  isl::set along(unsigned axis, const isl::set &points) const {
-    return points.intersect(inside_).intersect_params(known_).apply(
-        tuple_of(inside_, {dimension_on(inside_, axis)}));
-  }
-
-  const Room &room_for(const Kernel &kernel) {
-    if (const auto known = rooms_.find(kernel.statement); known != rooms_.end())
-      return known->second;
-    const unsigned inner = arrangement_.inner;
-    const isl::set region = band_.points(kernel.statement).range();
-    // The region is convex, so it holds whatever lies between its points.
-    std::vector<isl::set> edges{region};
-    for (const auto &[axis, ends] : corners_)
-      if (axis != inner)
-        for (const isl::set &side : std::exchange(edges, {}))
-          for (Variable end : {ends.first, ends.second})
-            edges.push_back(side.intersect(dimension_on(inside_, axis).eq_set(parameter(end))));
-    const isl::set whole = along(inner, inside_);
-    isl::set filled = whole;
-    for (const isl::set &edge : edges)
-      filled = filled.intersect(along(inner, edge));
-
-    const isl::set obstructed = along(inner, obstructed_points(kernel));
-    Room room{simple_hull(filled.gist(whole)),
-              {},
-              !isl_set_is_box(region.get()) || !obstructed.is_empty()};
-    for (const isl::basic_set &piece : pieces_of(
-             isl::manage(isl_set_remove_divs(obstructed.copy())).intersect(filled).coalesce()))
-      room.obstacles.push_back(simple_hull(isl::set(piece).gist(filled)));
-    return rooms_.emplace(kernel.statement, room).first->second;
-  }
-
   /// The stretch that a kernel can run in a box.
   FromIsl::Slice find_stretch(Code &code, const Box &box, const Kernel &kernel) {
     const unsigned inner = arrangement_.inner;
-    const FromIsl from = in(box);
-    const Room &room = room_for(kernel);
+    const FromIsl from = frame_.in(box);
+    const Frame::Room &room = frame_.room_for(kernel, inner);
+    is_ragged_ |= room.is_ragged;
     const FromIsl::Slice filled = from.slice(room.filled, box[inner]);
     Interval stretch = named(code, inner, filled.range);
     for (const isl::basic_set &obstacle : room.obstacles) {
@@ -436,17 +337,18 @@ private:
     unsigned deepest = 0;
     for (const auto &entry : band_.group().domains)
       deepest = std::max(deepest, entry.second.tuple_dim());
-    isl::union_map schedule = isl::union_map::empty(inside_.ctx());
+    const isl::set &inside = frame_.inside();
+    isl::union_map schedule = isl::union_map::empty(inside.ctx());
     std::set<size_t> vectorizable;
     for (size_t part = 0; part < parts.size(); ++part)
       for (size_t statement : parts[part]) {
         std::vector<isl::pw_aff> time;
         time.reserve(order.size() + 1);
         for (unsigned axis : order)
-          time.push_back(dimension_on(inside_, axis));
+          time.push_back(dimension_on(inside, axis));
         time.insert(time.end() - (order.empty() ? 0 : 1),
-                    constant_on(inside_, static_cast<std::int64_t>(part)));
-        isl::map when = band_.points(statement).apply_range(tuple_of(inside_, time));
+                    constant_on(inside, static_cast<std::int64_t>(part)));
+        isl::map when = band_.points(statement).apply_range(tuple_of(inside, time));
         if (parts.size() < statements.size())
           when = concatenated(when, original_time(nest_, statement, deepest));
         schedule = schedule.unite(when);
@@ -477,11 +379,8 @@ private:
   const Nest &nest_;
   const Band &band_;
   Arrangement arrangement_;
-  isl::set inside_;
-  isl::set known_; ///< As for a group, and also of the corners of every box.
-  std::map<unsigned, std::pair<Variable, Variable>> corners_;
-  std::map<unsigned, isl::basic_set> hulls_;
-  std::map<size_t, Room> rooms_;
+  Frame frame_;
+  bool is_ragged_ = false;
 };
 
 void BoxWriter::describe(Outcome &outcome) const {
@@ -524,14 +423,13 @@ void BoxWriter::describe_kernel(Outcome &outcome) const {
   };
   std::map<LoopId, std::int64_t> &least = outcome.least_lengths[kernel.statement];
   const std::int64_t ragged_length = arrangement_.kernels.size() > 1 ? 160 : 80;
-  // Where the bounds depend on each other, edges are a larger share of the work.
-  const bool is_ragged = rooms_.at(kernel.statement).is_ragged;
   least[loop_along(arrangement_.inner)] = arrangement_.lanes ? 2 : 4;
   outcome.wishes[loop_along(arrangement_.inner)] = {1,
                                                     arrangement_.depth ? arrangement_.depth : 1024};
   if (const std::optional<unsigned> axis = arrangement_.lanes) {
     outcome.note("vectorised " + name(*axis));
-    least[loop_along(*axis)] = is_ragged && arrangement_.rows ? ragged_length : shape.lanes;
+    // Where the bounds depend on each other, edges are a larger share of the work.
+    least[loop_along(*axis)] = is_ragged_ && arrangement_.rows ? ragged_length : shape.lanes;
     outcome.wishes[loop_along(*axis)] = {shape.width(),
                                          kernel.panel_row_bytes ? shape.width() : 256};
   }

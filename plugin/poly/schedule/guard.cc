@@ -75,18 +75,6 @@ private:
     plan_.guard.emplace_back(Require{condition, is_size_test});
   }
 
-  Expr named(const std::string &name, const Expr &value) {
-    if (value.operands.empty())
-      return value;
-    for (const auto &[variable, known] : named_)
-      if (known == value)
-        return variable;
-    const Variable variable = plan_.variables.add(name);
-    named_.emplace(variable, value);
-    plan_.guard.emplace_back(Assign{variable, checked(value)});
-    return variable;
-  }
-
   void limit_parameters(const isl::set &set) {
     for (const isl::id &parameter : parameters_of(set)) {
       const AtomId id = *Atoms::atom_of(parameter);
@@ -95,7 +83,8 @@ private:
           atom.kind == Atom::Kind::Input && TYPE_PRECISION(TREE_TYPE(atom.value)) <= 32;
       if (is_narrow || !limited_.insert(id).second)
         continue;
-      const Expr value = named("size", to_expr(Polynomial::of_atom(id), nest_.atoms));
+      const Expr value =
+          plan_.checked_in_guard("size", to_expr(Polynomial::of_atom(id), nest_.atoms));
       require(Expr(-parameter_limit) <= value && value <= parameter_limit, "it is too large");
     }
   }
@@ -115,8 +104,8 @@ private:
     std::vector<Axis> axes;
     for (const Level &level : layout.levels) {
       limit_parameters(level.range);
-      axes.push_back(
-          {named("stride", to_expr(level.stride, nest_.atoms)), from_.bounds(level.range)});
+      axes.push_back({plan_.checked_in_guard("stride", to_expr(level.stride, nest_.atoms)),
+                      from_.bounds(level.range)});
       require(Expr(0) <= axes.back().stride, "a stride is negative");
     }
     return axes;
@@ -131,8 +120,8 @@ private:
       first = first + axis.stride * axis.range.first;
       last = last + axis.stride * axis.range.last;
     }
-    first = named("first", first);
-    return {first, named("last", last)};
+    first = plan_.checked_in_guard("first", first);
+    return {first, plan_.checked_in_guard("last", last)};
   }
 
   /// Each stride must exceed what all smaller strides span, whatever their order turns out to be.
@@ -271,7 +260,6 @@ private:
   isl::set known_;
   std::set<AtomId> limited_;
   std::vector<Expr> required_;
-  std::map<Variable, Expr> named_;
 };
 
 } // namespace
@@ -287,8 +275,7 @@ Expr size_test(const Planning &planning, const Outcome &outcome, bool misses) {
     Expr instances = 1;
     std::vector<std::pair<std::int64_t, Expr>> minimums;
     for (unsigned depth = 0; depth < statement.domain.tuple_dim(); ++depth) {
-      const isl::map counter = tuple_of(statement.domain, {dimension_on(statement.domain, depth)});
-      const Expr length = FromIsl(nest).bounds(counter.range()).length();
+      const Expr length = FromIsl(nest).bounds(values_of(statement.domain, depth)).length();
       const LoopId loop = nest.outline.at_dimension(statement.loop, depth);
       if (least.count(loop) && (!nest.trips[loop] || least.at(loop) > 32))
         minimums.emplace_back(least.at(loop), length);

@@ -104,22 +104,17 @@ private:
     return offset;
   }
 
-  Expr named(const std::string &name, const Expr &value) {
-    const Variable variable = plan_.variables.add(name);
-    plan_.guard.emplace_back(Assign{variable, checked(value)});
-    return variable;
-  }
-
   Expr add_box(int scalar, const isl::set &cells, const Expr &start) {
     const Array &array = nest_.arrays[scalar];
     Box &box = boxes_[scalar] = {start, std::vector<Axis>(cells.tuple_dim())};
     Expr bytes = int_size_in_bytes(array.type);
     for (unsigned i = cells.tuple_dim(); i-- > 0;) {
-      const Interval range = from_.bounds(cells.apply(tuple_of(cells, {dimension_on(cells, i)})));
+      const Interval range = from_.bounds(values_of(cells, i));
       box.axes[i] = {range.first, bytes};
-      bytes = named(array.name + "_bytes", bytes * max_of(range.length(), 0));
+      bytes = plan_.checked_in_guard(array.name + "_bytes", bytes * max_of(range.length(), 0));
     }
-    return named("end", start + floor_divide(bytes + (alignment - 1), alignment) * alignment);
+    return plan_.checked_in_guard("end", start + floor_divide(bytes + (alignment - 1), alignment) *
+                                                     alignment);
   }
 
   Plan &plan_;

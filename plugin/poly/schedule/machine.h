@@ -27,6 +27,10 @@ constexpr bool has_memory_operands = true;
 constexpr bool has_memory_operands = false;
 #endif
 
+/// The `asm` outputs that x86 keeps in a mask register, and in a vector register.
+constexpr const char *mask_output = "=kr";
+constexpr const char *vector_output = "=v";
+
 /// Whether values of `type` can be the elements of a vector.
 bool fits_in_lane(tree type);
 

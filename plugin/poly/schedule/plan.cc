@@ -41,4 +41,16 @@ size_t terms_in(const Code &code) {
   return terms;
 }
 
+Expr Plan::checked_in_guard(const std::string &name, const Expr &value) {
+  if (value.operands.empty())
+    return value;
+  const Expr wanted = checked(value);
+  for (const Step &step : guard)
+    if (const auto *assign = std::get_if<Assign>(&step.action); assign && assign->value == wanted)
+      return assign->variable;
+  const Variable variable = variables.add(name);
+  guard.emplace_back(Assign{variable, wanted});
+  return variable;
+}
+
 } // namespace ssaopt::poly

@@ -160,6 +160,9 @@ struct Placement {
 };
 
 struct Plan {
+  /// Has the guard compute `value`, once, and fail if that overflows.
+  Expr checked_in_guard(const std::string &name, const Expr &value);
+
   Variables variables;
   Code guard;
   Code body;

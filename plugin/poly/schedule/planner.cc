@@ -253,8 +253,7 @@ private:
   Interval confine(Group &group, LoopId loop, Variable first, Variable last) const {
     isl::set values = isl::set::empty(universe(nest_.context.ctx(), 1).space());
     for (const auto &[statement, domain] : group.domains)
-      values = values.unite(
-          domain.apply(tuple_of(domain, {dimension_on(domain, outline_.loops[loop].depth)})));
+      values = values.unite(values_of(domain, outline_.loops[loop].depth));
     for (auto &[statement, domain] : group.domains) {
       const isl::pw_aff counter = dimension_on(domain, outline_.loops[loop].depth);
       const auto value = [&, &set = domain](Variable variable) {

@@ -17,9 +17,9 @@ Expr is_enough_work(const Planning &planning, const Group &group, double cycles)
   const std::int64_t needed = std::lround(least_cycles * planning.weights[heaviest] / cycles);
   Expr instances = 1;
   for (LoopId loop : free_loops(planning.nest, group, heaviest)) {
-    const isl::pw_aff counter = dimension_on(domain, planning.nest.outline.loops[loop].depth);
-    const Expr length =
-        FromIsl(planning.nest).bounds(domain.apply(tuple_of(domain, {counter}))).length();
+    const Expr length = FromIsl(planning.nest)
+                            .bounds(values_of(domain, planning.nest.outline.loops[loop].depth))
+                            .length();
     instances = min_of(instances * max_of(min_of(length, needed), 0), needed);
   }
   return Expr(needed) <= instances;

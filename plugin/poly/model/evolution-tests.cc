@@ -1,0 +1,178 @@
+// The part of Evolution that follows branches: tests, loop bounds, and values that a test chooses.
+#include "poly/model/evolution.h"
+
+#include "ssaopt/ranges.h"
+
+namespace ssaopt::poly {
+
+using Kind = Atom::Kind;
+using Relation = Test::Relation;
+
+Test Test::negated() const {
+  if (!parts.empty())
+    return {0,
+            relation == Relation::Both ? Relation::Either : Relation::Both,
+            {parts[0].negated(), parts[1].negated()}};
+  if (relation == Relation::AtLeast)
+    return {value * -1 - 1, relation};
+  return {value, relation == Relation::Equal ? Relation::Unequal : Relation::Equal};
+}
+
+Evolution::Comparison Evolution::comparison(edge e) {
+  const gimple *branch = final_statement(e->src);
+  const tree_code code = gimple_cond_code(branch);
+  return comparison(e->flags & EDGE_FALSE_VALUE ? invert_tree_comparison(code, false) : code,
+                    gimple_cond_lhs(branch), gimple_cond_rhs(branch), e->src);
+}
+
+Evolution::Comparison Evolution::comparison(tree_code code, tree left, tree right,
+                                            basic_block where) {
+  tree type = TREE_TYPE(left);
+  if (!is_index_type(type))
+    return std::nullopt;
+  if (code == LT_EXPR || code == LE_EXPR)
+    std::swap(left, right);
+
+  const bool is_equality = code == EQ_EXPR || code == NE_EXPR;
+  const Result a = is_equality ? at(left, where) : exactly(left, where);
+  const Result b = !a ? std::nullopt : is_equality ? at(right, where) : exactly(right, where);
+  const std::optional<Polynomial> difference =
+      b ? atoms_.as_affine(a->value - b->value - (code == LT_EXPR || code == GT_EXPR ? 1 : 0))
+        : std::nullopt;
+  if (!difference)
+    return std::nullopt;
+  Form form = merged(*a, *b, *difference, true);
+  if (!(a->exact && b->exact) && TYPE_PRECISION(type) < widest - 1) {
+    const std::int64_t most = (std::int64_t{1} << TYPE_PRECISION(type)) - 1;
+    form = oblige(form, {*difference, where, -most, most});
+  }
+  return std::pair(form, code == EQ_EXPR   ? Relation::Equal
+                         : code == NE_EXPR ? Relation::Unequal
+                                           : Relation::AtLeast);
+}
+
+/// GCC turns `&&` and `||` into arithmetic where it can. Adds what the test rests on to `forms`.
+std::optional<Test> Evolution::compound_test(tree truth, std::vector<Form> &forms, unsigned depth) {
+  constexpr unsigned deepest = 3;
+  if (TREE_CODE(truth) != SSA_NAME || TREE_CODE(TREE_TYPE(truth)) != BOOLEAN_TYPE ||
+      depth > deepest || !outline_.contains(defining_block(truth)) ||
+      !is_gimple_assign(SSA_NAME_DEF_STMT(truth)))
+    return std::nullopt;
+  gimple *definition = SSA_NAME_DEF_STMT(truth);
+  const tree_code code = gimple_assign_rhs_code(definition);
+  tree left = gimple_assign_rhs1(definition);
+  tree right = gimple_assign_rhs2(definition);
+  if (code == BIT_AND_EXPR || code == BIT_IOR_EXPR) {
+    const std::optional<Test> a = compound_test(left, forms, depth + 1);
+    const std::optional<Test> b = a ? compound_test(right, forms, depth + 1) : std::nullopt;
+    return b ? std::optional(
+                   Test{0, code == BIT_AND_EXPR ? Relation::Both : Relation::Either, {*a, *b}})
+             : std::nullopt;
+  }
+  const Comparison compared = TREE_CODE_CLASS(code) == tcc_comparison
+                                  ? comparison(code, left, right, gimple_bb(definition))
+                                  : std::nullopt;
+  if (!compared)
+    return std::nullopt;
+  forms.push_back(compared->first);
+  return Test{compared->first.value, compared->second};
+}
+
+std::optional<Test> Evolution::test(edge e) {
+  gimple *branch = final_statement(e->src);
+  tree left = gimple_cond_lhs(branch);
+  tree right = gimple_cond_rhs(branch);
+  std::vector<Form> forms;
+  const std::optional<Test> compound = gimple_cond_code(branch) == NE_EXPR && integer_zerop(right)
+                                           ? compound_test(left, forms, 0)
+                                           : std::nullopt;
+  const auto is_visible = [&](const Form &form) {
+    return !(atoms_.varies_in(form.value) & ~outline_.loops_around(outline_.loop_of(e->src)));
+  };
+  if (compound && std::all_of(forms.begin(), forms.end(), is_visible)) {
+    for (const Form &form : forms)
+      accept(form);
+    return e->flags & EDGE_TRUE_VALUE ? *compound : compound->negated();
+  }
+  if (const auto compared = comparison(e))
+    return Test{accept(compared->first), compared->second};
+  if (invariants_.of(left) != Fixed::Yes || invariants_.of(right) != Fixed::Yes ||
+      gimple_could_trap_p(branch))
+    return std::nullopt;
+  const Test holds{opaque(build2(gimple_cond_code(branch), boolean_type_node, left, right)).value -
+                       1,
+                   Relation::AtLeast};
+  return e->flags & EDGE_TRUE_VALUE ? holds : holds.negated();
+}
+
+Evolution::Result Evolution::stay_form(LoopId loop) {
+  const Outline::Loop &shape = outline_.loops[loop];
+  const auto compared = comparison(shape.stay());
+  if (!compared || compared->second == Relation::Equal)
+    return std::nullopt;
+  Form form = compared->first;
+  std::int64_t slope = form.value.coefficient({loop});
+  if (slope == 0 || atoms_.varies_in(form.value - Polynomial::of_atom(loop) * slope) & only(loop))
+    return std::nullopt;
+  if (compared->second == Relation::AtLeast)
+    return slope < 0 ? Result(form) : std::nullopt;
+
+  // `!=` is `<` if the counter starts before the end and steps onto it.
+  if (slope > 0)
+    form.value = form.value * -1;
+  slope = std::abs(slope);
+  const Polynomial distance = form.value.substituted(loop, first_counter(loop));
+  basic_block header = shape.source->header;
+  form = oblige(form, {distance, header, 0, std::nullopt});
+  form = oblige(form, {distance - floor_of(distance, slope) * slope, header, 0, 0});
+  form.value = form.value - 1;
+  return form;
+}
+
+std::optional<Bounds> Evolution::bounds(LoopId loop) {
+  const Result stay = stay_form(loop);
+  return stay ? std::optional(Bounds{first_counter(loop), accept(*stay)}) : std::nullopt;
+}
+
+Polynomial Evolution::if_at_least_zero(const Polynomial &test, const Polynomial &value) {
+  return atoms_.add({Kind::If, outside, NULL_TREE, test, value});
+}
+
+/// What `phi` is once control has taken `e`.
+Evolution::Result Evolution::of_arm(gphi *phi, edge e, unsigned depth) {
+  while (e->dest != gimple_bb(phi) && single_pred_p(e->dest) && single_succ_p(e->dest))
+    e = single_succ_edge(e->dest);
+  if (e->dest == gimple_bb(phi))
+    return exactly_affine(PHI_ARG_DEF_FROM_EDGE(phi, e), e->src);
+  return single_pred_p(e->dest) ? of_choice(phi, e->dest, depth + 1) : std::nullopt;
+}
+
+/// What `phi` is once control has reached `branch`, if affine tests alone lead on to it.
+Evolution::Result Evolution::of_choice(gphi *phi, basic_block branch, unsigned depth) {
+  constexpr unsigned deepest = 2;
+  if (depth > deepest || branch->loop_father != gimple_bb(phi)->loop_father ||
+      !safe_dyn_cast<gcond *>(final_statement(branch)))
+    return std::nullopt;
+  const Result a = of_arm(phi, EDGE_SUCC(branch, 0), depth);
+  const Result b = a ? of_arm(phi, EDGE_SUCC(branch, 1), depth) : std::nullopt;
+  const auto compared = b ? comparison(EDGE_SUCC(branch, 0)) : std::nullopt;
+  if (!compared)
+    return std::nullopt;
+  const Polynomial &test = compared->first.value;
+  const auto is = [&](const Polynomial &value) {
+    return merged(merged(*a, *b, 0, true), compared->first, value, true);
+  };
+  if (compared->second != Relation::AtLeast) {
+    const auto &[equal, unequal] =
+        compared->second == Relation::Equal ? std::tie(a, b) : std::tie(b, a);
+    return is(unequal->value +
+              if_at_least_zero(test, if_at_least_zero(test * -1, equal->value - unequal->value)));
+  }
+  for (const auto &[kind, sign] : {std::pair(Kind::Max, 1), std::pair(Kind::Min, -1)})
+    if (const auto margin = ((a->value - b->value) * sign - test).as_constant();
+        margin && *margin >= 0 && *margin <= 1)
+      return is(atoms_.add({kind, outside, NULL_TREE, a->value, b->value}));
+  return is(b->value + if_at_least_zero(test, a->value - b->value));
+}
+
+} // namespace ssaopt::poly
