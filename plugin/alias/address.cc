@@ -246,16 +246,23 @@ std::optional<Footprint> Footprint::across(edge e) const {
   return footprint(address.across(e), first_bit - address.constant() * BITS_PER_UNIT, bits);
 }
 
-tree root_of(tree reference) {
-  while (handled_component_p(reference))
-    reference = TREE_OPERAND(reference, 0);
-  if (TREE_CODE(reference) != MEM_REF)
-    return DECL_P(reference) ? reference : NULL_TREE;
-  tree pointer = TREE_OPERAND(reference, 0);
-  if (TREE_CODE(pointer) != SSA_NAME)
-    return NULL_TREE;
-  return SSA_NAME_IS_DEFAULT_DEF(pointer) || gimple_vuse(SSA_NAME_DEF_STMT(pointer)) ? pointer
-                                                                                     : NULL_TREE;
+tree root_of(tree node) {
+  constexpr unsigned farthest = 12;
+  for (unsigned step = 0; step < farthest && !DECL_P(node); ++step)
+    if (handled_component_p(node) || TREE_CODE(node) == MEM_REF || TREE_CODE(node) == ADDR_EXPR) {
+      node = TREE_OPERAND(node, 0);
+    } else if (TREE_CODE(node) != SSA_NAME) {
+      return NULL_TREE;
+    } else if (gimple *definition = SSA_NAME_DEF_STMT(node);
+               !is_gimple_assign(definition) || gimple_vuse(definition)) {
+      return node;
+    } else if (gimple_assign_single_p(definition) ||
+               gimple_assign_rhs_code(definition) == POINTER_PLUS_EXPR) {
+      node = gimple_assign_rhs1(definition);
+    } else {
+      return NULL_TREE;
+    }
+  return DECL_P(node) ? node : NULL_TREE;
 }
 
 tree block_write_destination(gimple *stmt) {

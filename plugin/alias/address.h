@@ -56,9 +56,9 @@ struct Footprint {
   std::optional<Footprint> across(edge e) const;
 };
 
-/// The variable or pointer that the address of `reference` keeps as a term on any walk, if that is
-/// quick to tell; else null.
-tree root_of(tree reference);
+/// The variable or pointer that a reference or a pointer is an offset from, if that is quick to
+/// tell; else null. Addresses with different roots have different terms.
+tree root_of(tree node);
 
 /// The destination of `memset`, `memcpy` or `memmove`; null for any other statement.
 tree block_write_destination(gimple *stmt);

@@ -19,23 +19,41 @@ edge edge_towards_entry(basic_block block) {
   return nullptr;
 }
 
-/// Whether one short path back from `load` already ends in a call or at the entry, with no exact or
-/// covering store on the way. For most loads one does. A single path needs no record of where it
-/// has been, and only the stores with the load's own root need a closer look.
+/// The memory state in which a pointer was loaded or returned. No earlier store can go through it.
+tree state_at_definition(tree root) {
+  if (!root || TREE_CODE(root) != SSA_NAME)
+    return NULL_TREE;
+  gimple *definition = SSA_NAME_DEF_STMT(root);
+  return gimple_vdef(definition) ? gimple_vdef(definition) : gimple_vuse(definition);
+}
+
+/// Whether one short path back from `load` already ends in a call, at the entry or where its
+/// pointer came from, with no exact or covering store on the way. For most loads one does. A single
+/// path needs no record of where it has been, and only the stores with the load's own root need a
+/// closer look.
 bool is_plainly_unknown(gimple *load) {
   constexpr unsigned farthest = 128;
-  LoadedReference loaded(gimple_assign_rhs1(load));
-  tree root = root_of(loaded.reference);
+  tree state = gimple_vuse(load);
+  if (SSA_NAME_IS_DEFAULT_DEF(state))
+    return true;
+  tree reference = gimple_assign_rhs1(load);
+  tree root = root_of(reference);
   std::optional<Location> location;
   auto_vec<edge, farthest> crossed;
-  tree state = gimple_vuse(load);
-  for (unsigned step = 0; step < farthest && !SSA_NAME_IS_DEFAULT_DEF(state); ++step) {
+  tree origin = state_at_definition(root);
+  const auto is_at_end = [&] { return state == origin || SSA_NAME_IS_DEFAULT_DEF(state); };
+  for (unsigned step = 0; step < farthest && !is_at_end(); ++step) {
     gimple *stmt = SSA_NAME_DEF_STMT(state);
     if (is_a<gphi *>(stmt)) {
       edge onward = edge_towards_entry(gimple_bb(stmt));
       if (!onward)
         return false;
       crossed.quick_push(onward);
+      if (root && TREE_CODE(root) == SSA_NAME && is_a<gphi *>(SSA_NAME_DEF_STMT(root)) &&
+          defining_block(root) == onward->dest) {
+        root = root_of(PHI_ARG_DEF_FROM_EDGE(SSA_NAME_DEF_STMT(root), onward));
+        origin = state_at_definition(root);
+      }
       state = PHI_ARG_DEF_FROM_EDGE(stmt, onward);
       continue;
     }
@@ -44,12 +62,12 @@ bool is_plainly_unknown(gimple *load) {
       if (tree other = root ? root_of(gimple_assign_lhs(stmt)) : NULL_TREE; other && other != root)
         continue;
     } else if (!block_write_destination(stmt)) {
-      if (stmt_may_clobber_ref_p_1(stmt, &loaded.for_oracle))
+      if (is_at_end() || stmt_may_clobber_ref_p(stmt, reference))
         return true;
       continue;
     }
     if (!location)
-      location = {Footprint::of_reference(loaded.reference)};
+      location = {Footprint::of_reference(reference)};
     for (edge e : crossed)
       location->follow_address(e);
     crossed.truncate(0);
@@ -57,7 +75,7 @@ bool is_plainly_unknown(gimple *load) {
         definition && definition->kind <= Definition::Kind::Covering)
       return false;
   }
-  return SSA_NAME_IS_DEFAULT_DEF(state);
+  return is_at_end();
 }
 
 } // namespace
@@ -91,8 +109,8 @@ public:
 
   const StoreIndex *count_step() {
     constexpr size_t least_steps = 2000;
-    constexpr size_t steps_per_name = 4;
-    if (!index_ && ++steps_ > least_steps + steps_per_name * num_ssa_names) {
+    constexpr size_t names_per_step = 8;
+    if (!index_ && ++steps_ > least_steps + num_ssa_names / names_per_step) {
       index_.emplace(reachable_blocks());
       names_ = num_ssa_names;
       spare_versions_.clear();

@@ -5,11 +5,11 @@ namespace {
 
 using Kind = Definition::Kind;
 
-tree find_changing_name(tree *operand, int *descend, void *crossed) {
+tree collect_name(tree *operand, int *descend, void *names) {
   *descend = !TYPE_P(*operand) && !DECL_P(*operand);
-  const bool changes =
-      TREE_CODE(*operand) == SSA_NAME && meets_earlier_value(*operand, static_cast<edge>(crossed));
-  return changes ? *operand : NULL_TREE;
+  if (TREE_CODE(*operand) == SSA_NAME && !SSA_NAME_IS_DEFAULT_DEF(*operand))
+    static_cast<vec<tree> *>(names)->safe_push(*operand);
+  return NULL_TREE;
 }
 
 /// Whether `read`, moved on by some number of steps, overlaps `written`.
@@ -56,10 +56,12 @@ bool LoadedReference::holds_for_one_iteration() const {
          MR_DEPENDENCE_CLIQUE(base) > 1;
 }
 
-bool LoadedReference::survives(edge e) const {
-  tree root = reference;
+bool LoadedReference::survives(edge e) {
+  if (!std::exchange(has_names_, true))
+    walk_tree(&reference, collect_name, static_cast<vec<tree> *>(&names_), nullptr);
   return !((e->flags & EDGE_DFS_BACK) && holds_for_one_iteration()) &&
-         !walk_tree(&root, find_changing_name, e, nullptr);
+         std::none_of(names_.begin(), names_.end(),
+                      [&](tree name) { return meets_earlier_value(name, e); });
 }
 
 const Storage &LoadedReference::storage() {
@@ -75,7 +77,7 @@ void Location::follow_address(edge e) {
     step = 0;
 }
 
-Location Location::across(edge e, const LoadedReference &load) const {
+Location Location::across(edge e, LoadedReference &load) const {
   Location moved = *this;
   moved.follow_address(e);
   moved.oracle_applies = oracle_applies && load.survives(e);

@@ -15,7 +15,7 @@ struct LoadedReference {
   bool holds_for_one_iteration() const;
 
   /// Whether GCC's oracle may be asked about it above `e` too.
-  bool survives(edge e) const;
+  bool survives(edge e);
 
   const Storage &storage();
 
@@ -24,6 +24,8 @@ struct LoadedReference {
 
 private:
   std::optional<Storage> storage_;
+  bool has_names_ = false;
+  auto_vec<tree, 4> names_; ///< Those in the reference that a statement defines.
 };
 
 struct Location {
@@ -36,7 +38,7 @@ struct Location {
   /// Whether GCC's oracle may still be asked about the original reference.
   bool oracle_applies = true;
 
-  Location across(edge e, const LoadedReference &load) const;
+  Location across(edge e, LoadedReference &load) const;
 
   /// The part of `across` that concerns the footprint.
   void follow_address(edge e);

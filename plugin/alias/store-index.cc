@@ -56,12 +56,16 @@ unsigned StoreIndex::add_state(tree name, unsigned parent) {
   const State &above = states_[parent];
   const State &far = states_[above.jump];
   const bool doubles = above.depth - far.depth == far.depth - states_[far.jump].depth;
-  states_.push_back({name, parent, doubles ? far.jump : parent, above.depth + 1, -1});
-  return number_of_[SSA_NAME_VERSION(name)] = states_.size() - 1;
+  const auto own = static_cast<unsigned>(states_.size());
+  const unsigned straight_from = parent + 1 == own ? above.straight_from : own;
+  states_.push_back(
+      {name, parent, doubles ? far.jump : parent, above.depth + 1, straight_from, -1});
+  return number_of_[SSA_NAME_VERSION(name)] = own;
 }
 
 void StoreIndex::number_states(const std::vector<basic_block> &order) {
-  states_.push_back({ssa_default_def(cfun, gimple_vop(cfun)), 0, 0, 0, -1});
+  states_.reserve(num_ssa_names);
+  states_.push_back({ssa_default_def(cfun, gimple_vop(cfun)), 0, 0, 0, 0, -1});
   block_start_[ENTRY_BLOCK] = 0;
   std::vector<unsigned> leaving(last_basic_block_for_fn(cfun), 0);
   for (basic_block block : order) {
@@ -157,6 +161,9 @@ void StoreIndex::file_stores() {
     written[number] = Storage::written_by(SSA_NAME_DEF_STMT(states_[number].name));
   const std::unordered_set<tree> busiest = busiest_pointers(written);
 
+  for (StoreTable *table : {&by_word_, &by_decl_})
+    table->reserve(states_.size());
+
   std::map<std::tuple<bool, tree, alias_set_type, int>, size_t> group_of;
   for (unsigned number = 1; number < states_.size(); ++number) {
     gimple *stmt = SSA_NAME_DEF_STMT(states_[number].name);
@@ -251,6 +258,7 @@ tree StoreIndex::skip(tree state, const Suspects &suspects) const {
   if (cycle >= 0)
     floor = std::max(floor, cycles_[cycle].first);
 
+  number = std::min(number, std::max(floor, states_[number].straight_from));
   while (number > 0 && states_[number].parent >= floor)
     number = states_[number].jump >= floor ? states_[number].jump : states_[number].parent;
   tree target = states_[number].name;

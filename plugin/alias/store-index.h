@@ -36,6 +36,7 @@ private:
     unsigned parent;
     unsigned jump; ///< A skew-binary skip pointer: any ancestor is a logarithmic number away.
     unsigned depth;
+    unsigned straight_from; ///< Back to this state, each one's parent is the one before it.
     int cycle;
   };
 

@@ -33,8 +33,14 @@ void StoreTable::finish() {
 
 StoreTable::List StoreTable::find(Key key, FamilyId left_out) const {
   const Entry *const end = entries_.data() + entries_.size();
-  const Entry *first = std::partition_point(entries_.data(), end,
-                                            [&](const Entry &entry) { return entry.key < key; });
+  const auto is_before = [&](const Entry &entry) { return entry.key < key; };
+  // Loads tend to follow the order of their keys.
+  constexpr std::ptrdiff_t nearby = 8;
+  const Entry *first = entries_.data() + last_found_;
+  first = end - first > nearby && is_before(*first) && !is_before(first[nearby])
+              ? std::find_if_not(first, end, is_before)
+              : std::partition_point(entries_.data(), end, is_before);
+  last_found_ = first - entries_.data();
   // Lists are mostly short, so look nearby first.
   std::ptrdiff_t reach = 1;
   while (reach < end - first && first[reach].key == key)

@@ -35,6 +35,8 @@ public:
     FamilyId left_out_;
   };
 
+  void reserve(size_t count) { entries_.reserve(count); }
+
   /// Add in rising order of numbers, then call `finish` once.
   void add(Key key, unsigned number, FamilyId family = no_family) {
     entries_.push_back({key, number, family});
@@ -53,6 +55,7 @@ private:
   };
 
   std::vector<Entry> entries_;
+  mutable std::ptrdiff_t last_found_ = 0;
 };
 
 } // namespace ssaopt

@@ -48,9 +48,16 @@ def time_edits(sizes):
                       + f" | {times[3]:19.1f}{times[4]:9.1f}", flush=True)
 
 
-def walk_time(source, tool, *more, flags=()):
-    rows = in_gcc(source, f"tool={tool}", "kind=walk", *more, flags=flags).splitlines()
-    return sum(float(row.split()[1]) for row in rows) / 1000
+def walk_time(source, tool):
+    return float(in_gcc(source, f"tool={tool}", "kind=walk")) / 1000
+
+
+def race_on_sqlite(tool, rival):
+    """Milliseconds for each. The second to walk in a function finds it cached, so each leads in one run."""
+    rows = [row.split() for lead in [0, 1] for row in in_gcc(
+        debian.sqlite() / "sqlite3.c", f"tool={tool}", f"whole={rival}", f"lead={lead}",
+        flags=["-O1"]).splitlines()]
+    return [sum(map(float, column)) / 2000 for column in zip(*rows)]
 
 
 def walk_instructions(source):
@@ -73,10 +80,8 @@ def time_walks():
             row = f"{count:>7} stores, {name:15} ssaopt {walk_time(source, 'ssaopt'):8.1f}"
             row += f" ({walk_instructions(source) / 1e6:.0f} million instructions)"
             print(row + (f"   GCC {walk_time(source, 'gcc'):8.1f}" if count == 16000 else ""), flush=True)
-    times = best(*(lambda tool=tool: walk_time(debian.sqlite() / "sqlite3.c", tool, "whole", flags=["-O1"])
-                   for tool in ["ssaopt", "gcc-all", "known", "gcc"]), rounds=2)
-    print("SQLite, every definition: ssaopt {:.1f}, GCC {:.1f}; stopping at the first unknown: "
-          "ssaopt {:.1f}, GCC {:.1f}".format(*times))
+    for title, tools in [("every definition", ["ssaopt", "gcc-all"]), ("to the first unknown", ["known", "gcc"])]:
+        print("SQLite, {}: ssaopt {:.1f}, GCC {:.1f}".format(title, *race_on_sqlite(*tools)))
 
 
 FOLDER.mkdir(parents=True, exist_ok=True)

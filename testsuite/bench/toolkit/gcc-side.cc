@@ -1,6 +1,7 @@
 // A plugin that times edits or walks, through ssaopt or through GCC's own tools.
 // Arguments: tool=ssaopt|known|gcc|gcc-all, then kind=walk, or kind=near|far|store|first-store, shape=, blocks=, edits= and
-// optionally batch. With `whole`, it walks in every function, after points-to analysis.
+// optionally batch. With `whole`, it walks in every function, after points-to analysis, in turns
+// with the tool that it names; lead=0|1 says in which functions that one goes first.
 #include <valgrind/callgrind.h>
 
 #include "graphs.h"
@@ -127,8 +128,8 @@ void walk_to_all(AliasWalker &, gimple *load) {
       &reference, gimple_vuse(load), [](ao_ref *, tree, void *) { return true; }, nullptr, nullptr);
 }
 
-/// Prints the number of loads and the microseconds that all their walks took.
-void time_walks(const std::string &tool) {
+/// In microseconds, for all loads.
+double time_walks(const std::string &tool) {
   const std::map<std::string, void (*)(AliasWalker &, gimple *)> walks{
       {"gcc", walk_to_first},
       {"gcc-all", walk_to_all},
@@ -148,7 +149,16 @@ void time_walks(const std::string &tool) {
     walk(walker, load);
   const std::chrono::duration<double, std::micro> elapsed =
       std::chrono::steady_clock::now() - start;
-  printf("%zu %g\n", loads.size(), elapsed.count());
+  return elapsed.count();
+}
+
+void race_walks(const Arguments &arguments) {
+  const std::array tools{arguments.at("tool"), arguments.at("whole")};
+  const int first = (cfun->funcdef_no + std::stoi(arguments.at("lead"))) % 2;
+  std::array<double, 2> times{};
+  for (int turn : {first, 1 - first})
+    times.at(turn) = time_walks(tools.at(turn));
+  printf("%g %g\n", times[0], times[1]);
 }
 
 class TimingPass final : public gimple_opt_pass {
@@ -158,15 +168,17 @@ public:
         arguments_(std::move(arguments)) {}
 
   unsigned execute(function *) override {
+    if (arguments_.count("whole")) {
+      race_walks(arguments_);
+      return 0;
+    }
     if (arguments_.at("kind") == "walk") {
-      time_walks(arguments_.at("tool"));
+      printf("%g\n", time_walks(arguments_.at("tool")));
     } else {
       const Graph graph(arguments_.at("shape"), std::stoi(arguments_.at("blocks")));
       Editor(graph, arguments_.at("kind")).time(arguments_);
     }
-    if (!arguments_.count("whole"))
-      exit(0);
-    return 0;
+    exit(0);
   }
 
 private:
