@@ -4,7 +4,7 @@ BUILD ?= build
 PREFIX ?= /usr/local
 CXXFLAGS ?= -O2
 
-VERSION := 0.2.0
+VERSION := 0.3.0
 MAKEFLAGS += --no-builtin-rules --no-print-directory -j$(shell nproc)
 .DELETE_ON_ERROR:
 
@@ -183,7 +183,7 @@ format:
 lint: $(BUILD)/headers.ok
 	@clang-format --dry-run --Werror $(CODE)
 	@shellcheck .ci/run testsuite/lib/*.sh
-	@flake8 --max-line-length=120 testsuite
+	@flake8 --max-line-length=110 testsuite
 	@$(SCRIPT) testsuite/lib/lint.py $(CXX) $(LANGUAGE) $(CPPFLAGS) $(WARNINGS)
 
 # Installing

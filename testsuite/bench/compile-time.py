@@ -33,4 +33,5 @@ for kernel in kernels(sys.argv[1:] or ["*"]):
     print(f"{kernel.name:24}" + "".join(f"{each:8.2f}" for each in times), flush=True)
 worst = max(ratios, key=ratios.get)
 print(f"ssaopt over Polly: mean {geometric_mean(ratios.values()):.2f}, above 1 for "
-      f"{sum(ratio > 1 for ratio in ratios.values())} of {len(ratios)}, highest {ratios[worst]:.2f} ({worst})")
+      f"{sum(ratio > 1 for ratio in ratios.values())} of {len(ratios)}, "
+      f"highest {ratios[worst]:.2f} ({worst})")

@@ -28,7 +28,8 @@ def build(compiler, path, flags):
         stamp.write_text(wanted)
     for shift in SHIFTS:
         run(GCC, "-shared", "-x", "assembler", "-", "-x", "none", code, "-lm", "-lgomp",
-            "-o", library(compiler, path, shift), "-z", "noexecstack", input=f".p2align 6\n.skip 64 + {shift}\n")
+            "-o", library(compiler, path, shift), "-z", "noexecstack",
+            input=f".p2align 6\n.skip 64 + {shift}\n")
 
 
 def library(compiler, path, shift):
@@ -82,7 +83,8 @@ def main():
         print(f"Building with {compiler}", flush=True)
         in_parallel(lambda path: build(compiler, path, options.flags.split()), paths)
 
-    print(f"\nSpeed relative to {compilers[0]} {options.flags}: {compilers[1]}" + " (Polly)" * ("polly" in compilers))
+    print(f"\nSpeed relative to {compilers[0]} {options.flags}: {compilers[1]}"
+          + " (Polly)" * ("polly" in compilers))
     print(" " * 22 + "".join(f"{COLUMNS[column]:>15}" for column in columns))
     results = {}
     for kernel in chosen:

@@ -18,4 +18,5 @@ for kernel in spellings.KERNELS:
                 env={**os.environ, "TIMING": "1"}).split() for _ in range(8)]
     times = {name: min(map(float, each)) for name, each in zip(built, zip(*runs))}
     best = min(times.values())
-    print(f"{kernel}:", ", ".join(f"{name} {seconds / best:.2f}" for name, seconds in times.items()), flush=True)
+    print(f"{kernel}:", ", ".join(f"{name} {seconds / best:.2f}" for name, seconds in times.items()),
+          flush=True)

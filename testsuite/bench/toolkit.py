@@ -62,7 +62,8 @@ def race_on_sqlite(tool, rival):
 
 def walk_instructions(source):
     log = in_gcc(source, "tool=ssaopt", "kind=walk",
-                 flags=["-wrapper", "valgrind,--tool=callgrind,--instr-atstart=no,--callgrind-out-file=/dev/null"])
+                 flags=["-wrapper",
+                        "valgrind,--tool=callgrind,--instr-atstart=no,--callgrind-out-file=/dev/null"])
     return int(re.search(r"Collected : (\d+)", log)[1])
 
 
@@ -80,7 +81,8 @@ def time_walks():
             row = f"{count:>7} stores, {name:15} ssaopt {walk_time(source, 'ssaopt'):8.1f}"
             row += f" ({walk_instructions(source) / 1e6:.0f} million instructions)"
             print(row + (f"   GCC {walk_time(source, 'gcc'):8.1f}" if count == 16000 else ""), flush=True)
-    for title, tools in [("every definition", ["ssaopt", "gcc-all"]), ("to the first unknown", ["known", "gcc"])]:
+    for title, tools in [("every definition", ["ssaopt", "gcc-all"]),
+                         ("to the first unknown", ["known", "gcc"])]:
         print("SQLite, {}: ssaopt {:.1f}, GCC {:.1f}".format(title, *race_on_sqlite(*tools)))
 
 

@@ -39,7 +39,8 @@ check("limit" in keys, "there is no help")
 for page in ["usage.md", "ssaopt.7"]:
     text = (ROOT / "docs" / page).read_text().replace("\\-", "-")
     check(all(re.search(rf"\b{key}\b", text) for key in keys), f"{page} lacks a key")
-check("plugin execution" in run(GCC, "-O2", "-S", "-ftime-report", *plugin(), ROOT / "testsuite/nest/dense.c"),
+check("plugin execution" in run(GCC, "-O2", "-S", "-ftime-report", *plugin(),
+                                ROOT / "testsuite/nest/dense.c"),
       "the plugin's time is not reported")
 compile_with("count", "dump=count-details-graph")
 check(len(list(Path().glob("in.c.*t.ssaopt-count*"))) == 2, "no dump or no graph")

@@ -20,7 +20,7 @@ shutil.copy(PLUGIN.with_name("ssaopt-core.so"), ".")
 # A plugin for another GCC differs in these strings.
 version, target = (run(GCC, option).strip() for option in ["-dumpfullversion", "-dumpmachine"])
 output = load(PLUGIN.read_bytes().replace(f"{version}\0".encode(), f"99{version[2:]}\0".encode()))
-check(f"built for GCC 99{version[2:]} for {target}, but this is GCC {version} " in output and "make GCC=" in output,
-      output)
+check(f"built for GCC 99{version[2:]} for {target}, but this is GCC {version} " in output
+      and "make GCC=" in output, output)
 output = load(PLUGIN.read_bytes().replace(f"--target={target}".encode(), f"--target=z{target[1:]}".encode()))
 check(f"for z{target[1:]}, but this is GCC {version} for {target};" in output, output)

@@ -23,7 +23,8 @@ expected = run("./program")
 for early in [[], ["extract=cold", "regions"]]:
     run(GCC, *flags, "-flto", *plugin(*early), "-c", "element.c", "main.c")
     for late in [[], plugin("force", "report=pages"), plugin("force", "threads", "forward", "hoist")]:
-        remarks = run(GCC, *flags, "-flto", "-fopt-info", *late, "element.o", "main.o", "-lgomp", "-o", "program")
+        remarks = run(GCC, *flags, "-flto", "-fopt-info", *late, "element.o", "main.o", "-lgomp",
+                      "-o", "program")
         check(("register tile" in remarks) == bool(late), remarks)
         check(run("./program") == expected, f"the result differs with {early} and {late}")
 check("register tile" in next(Path("pages").iterdir()).read_text(), "the link wrote no report")

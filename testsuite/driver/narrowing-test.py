@@ -26,6 +26,7 @@ Path("check").chmod(0o755)
 
 page = (ROOT / "docs/faults.md").read_text()
 script = "".join(re.findall(r"```sh\n(.*?)```", page, re.S))
-script = script.replace("gcc -O2 -fplugin=ssaopt.so", f"{GCC} -O2 -fplugin=ssaopt.so -fplugin-arg-ssaopt-force")
+script = script.replace("gcc -O2 -fplugin=ssaopt.so",
+                        f"{GCC} -O2 -fplugin=ssaopt.so -fplugin-arg-ssaopt-force")
 output = run("sh", "-c", script, env={**os.environ, "LD_LIBRARY_PATH": str(PLUGIN.parent)})
 check(re.fullmatch(r"scale\nkernel.c:7:\d+: optimized: ssaopt-nest: .*\n", output), output)

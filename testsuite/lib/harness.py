@@ -1,6 +1,7 @@
 """What the test and benchmark scripts share. The Makefile sets the environment."""
 
 import os
+import re
 import subprocess
 import sys
 from collections import Counter
@@ -21,6 +22,15 @@ X86_FLAGS = ["-march=native", "-mno-avx512f", "-mfentry"]
 def plugin(*arguments, path=PLUGIN):
     """The flags that load a plugin with these arguments."""
     return [f"-fplugin={path}"] + [f"-fplugin-arg-{path.stem}-{a}" for a in arguments]
+
+
+def changes_in(log):
+    """By pass, how many changes a log with `-fopt-info` reports."""
+    return Counter(re.findall(r"optimized: ssaopt-(\w+)", log))
+
+
+def summary_of(log):
+    return ", ".join(f"{count} x {name}" for name, count in changes_in(log).items()) or "no change"
 
 
 def emulated(command, folder):

@@ -11,7 +11,8 @@ def follow_tutorial(folder, **environment):
     shutil.copytree(ROOT / "docs/example", folder)
     tutorial = (ROOT / "docs/tutorial.md").read_text()
     commands, printed = re.search(r"```sh\n(g\+\+.*?)```.*?```\n(.*?)```", tutorial, re.S).groups()
-    for typed, meant in [("g++", os.environ["CXX"]), ("\ngcc", f"\n{GCC}"), ("\n./", f"\n{' '.join(EMULATOR)} ./")]:
+    for typed, meant in [("g++", os.environ["CXX"]), ("\ngcc", f"\n{GCC}"),
+                         ("\n./", f"\n{' '.join(EMULATOR)} ./")]:
         commands = commands.replace(typed, meant)
     output = run("sh", "-ec", commands, cwd=folder, env={**os.environ, **environment})
     check(output == printed, output)

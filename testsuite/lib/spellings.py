@@ -63,7 +63,8 @@ def in_c(body, n):
     table["fixed length"] = through("", "int n, " + each(f"double @[][{n}],")[:-1],
                                     "n, (void *)a, (void *)b, (void *)c", body, **indexed)
     table["three ranks"] = through("", "int n, int plane, " + each("double @[][n][n],")[:-1],
-                                   "n, 0, (void *)a, (void *)b, (void *)c", body, element="{0}[plane][{1}][{2}]")
+                                   "n, 0, (void *)a, (void *)b, (void *)c", body,
+                                   element="{0}[plane][{1}][{2}]")
     table["minimum"] = through("", "int n, int most, double *a, double *b, double *c", "n, n, a, b, c", body,
                                loop="for (int {0} = {1}; {0} < ({2} < most ? {2} : most); {0}++)")
     table["inlined into main"] = (
@@ -71,7 +72,8 @@ def in_c(body, n):
         f"static void nest(int n, double *a, double *b, double *c) {{ {spell(body)} }}\n"
         f"__attribute__((noipa)) int main(void) {{ nest({n}, ga, gb, gc); return 0; }}\n"
         f"{SIGNATURE} {{ {each('g@ = @;')} main(); }}\n")
-    table["after another nest"] = plain(body, setup="""extern double corner[]; for (int j = 0; j < n / 16; j++)
+    table["after another nest"] = plain(body, setup="""extern double corner[];
+        for (int j = 0; j < n / 16; j++)
         for (int i = 0; i < n / 16; i++) corner[j] += a[i * n + j];""") + f"double corner[{n}];"
     table["inside an opaque loop"] = through("OPAQUE int again(int round) { return round < 1; }",
                                              "int n, double *a, double *b, double *c", "n, a, b, c",
@@ -206,8 +208,8 @@ def build(kernel, n, folder, flags):
         library = source.with_suffix(".so")
         with tempfile.TemporaryDirectory() as modules:
             opaque = ["-fno-inline", "-fno-ipa-cp"] * (suffix == ".f90")
-            remarks = run(compiler, *flags, *opaque, *plugin(), "-fopt-info-optimized-missed", "-shared", "-fPIC",
-                          source, "-lm", "-o", library, cwd=modules)
+            remarks = run(compiler, *flags, *opaque, *plugin(), "-fopt-info-optimized-missed", "-shared",
+                          "-fPIC", source, "-lm", "-o", library, cwd=modules)
         return name, (library, "\n".join(line for line in remarks.splitlines() if "ssaopt" in line))
 
     return dict(in_parallel(build_one, all_spellings(kernel, n).items()))

@@ -20,9 +20,11 @@ def remarks(source):
 
 
 def deep(levels):
-    loops = "".join(f"for (int i{n} = i{n - 1}; i{n} < n[{n}] + i{n // 2}; i{n}++)\n" for n in range(1, levels + 1))
+    loops = "".join(f"for (int i{n} = i{n - 1}; i{n} < n[{n}] + i{n // 2}; i{n}++)\n"
+                    for n in range(1, levels + 1))
     index = " + ".join(f"{n} * i{n}" for n in range(1, levels + 1))
-    return f"void f(const int *n, double *a, double *b) {{ int i0 = 0;\n{loops}a[{index}] += b[i1] * a[i{levels}]; }}"
+    return ("void f(const int *n, double *a, double *b) { int i0 = 0;\n"
+            f"{loops}a[{index}] += b[i1] * a[i{levels}]; }}")
 
 
 check("ssaopt-nest" in remarks(deep(6)), "no remark for six levels")
@@ -34,10 +36,12 @@ for count, line in [(300, "if (i > {0}) a[j][i + {0}] += a[i][j];"), (300, "a[j 
                     (20, "if (i + j < n[{0}]) a[j][i] += {0};"),
                     (40, "for (int k = 0; k < m; k++) c[{0}][i][j] += a[i][k] * a[k][j + {0}];")]:
     body = "\n".join(map(line.format, range(count)))
-    check("ssaopt-nest" in remarks("void f(const int *n, int m, double a[][m], double c[][m][m]) {"
-                                   f"for (int i = 0; i < m; i++) for (int j = 0; j < m; j++) {{\n{body}}} }}"), line)
+    source = ("void f(const int *n, int m, double a[][m], double c[][m][m]) {"
+              f"for (int i = 0; i < m; i++) for (int j = 0; j < m; j++) {{\n{body}}} }}")
+    check("ssaopt-nest" in remarks(source), line)
 
-run(GCC, "-O2", "-march=native", "-fstack-usage", "-c", *plugin(), ROOT / "testsuite/bench/kernels/products.c")
+run(GCC, "-O2", "-march=native", "-fstack-usage", "-c", *plugin(),
+    ROOT / "testsuite/bench/kernels/products.c")
 frames = {name: int(size) for name, size in re.findall(r":([\w.]+)\t(\d+)", Path("products.su").read_text())}
 check(any(size > 10000 for size in frames.values()), "no fast path has a panel")
 check(all(size <= (65536 if ".nest" in name else 512) for name, size in frames.items()), frames)

@@ -10,6 +10,7 @@ Path("in.c").write_text("""void f(int n, double *x) {
     for (int i = 1; i < n; i++)
       x[i] = x[i - 1] * 0.5;
 }""")
-run(GCC, "-mabi=ilp32" if EMULATOR else "-m32", "-O2", "-S", "-fchecking=2", *plugin("force", "dump=nest"), "in.c")
+run(GCC, "-mabi=ilp32" if EMULATOR else "-m32", "-O2", "-S", "-fchecking=2", *plugin("force", "dump=nest"),
+    "in.c")
 dump = next(Path().glob("*ssaopt-nest")).read_text()
 check("-> x_0[-1 + i1]" in dump and "4294967296" in dump, dump[:3000])

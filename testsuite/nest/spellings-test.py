@@ -24,7 +24,8 @@ def result(library):
 
 failures = []
 for kernel in spellings.KERNELS:
-    built = spellings.build(kernel, N, Path.cwd(), ["-O2", "-march=native", "-ffp-contract=off", "-fchecking=2"])
+    built = spellings.build(kernel, N, Path.cwd(),
+                            ["-O2", "-march=native", "-ffp-contract=off", "-fchecking=2"])
     run(GCC, "-shared", "-fPIC", f"{kernel}-flat.c", "-lm", "-o", f"{kernel}.so")
     expected = result(Path(f"{kernel}.so").resolve())
     for name, (library, remarks) in built.items():

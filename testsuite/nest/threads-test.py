@@ -46,6 +46,7 @@ remarks = run(GCC, *flags, *plugin("threads"), "-fchecking=2", "-fcompare-debug"
 check("threads along 'i'" in remarks and "threads on a wavefront" in remarks, remarks)
 for n, offered, started in [(301, 1, 1), (301, 2, 2), (400, 5, 5), (20, 5, 1)]:
     *expected, alone = run("./plain", n).splitlines()
-    output = run("./threaded", n, env=dict(os.environ, OMP_NUM_THREADS=str(offered), OMP_WAIT_POLICY="passive"))
+    output = run("./threaded", n,
+                 env=dict(os.environ, OMP_NUM_THREADS=str(offered), OMP_WAIT_POLICY="passive"))
     check(expected[0] == "errno 33" and output.splitlines() == [*expected, str(int(alone) + started - 1)],
           f"{n}, {offered}: {output}")

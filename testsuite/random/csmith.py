@@ -7,12 +7,12 @@ import subprocess
 import tempfile
 from collections import Counter
 
-from harness import GCC, check, plugin, run, seeds, tally
+from harness import GCC, changes_in, check, plugin, run, seeds, tally
 
 # Without volatiles, and mostly without pointers and calls, loops are of the kind that the passes take.
 SHAPES = [["--max-funcs", "3"], ["--max-funcs", "2", "--no-volatiles"],
-          ["--max-funcs", "1", "--no-volatiles", "--no-pointers", "--no-jumps", "--no-bitfields", "--no-structs",
-           "--no-unions"]]
+          ["--max-funcs", "1", "--no-volatiles", "--no-pointers", "--no-jumps", "--no-bitfields",
+           "--no-structs", "--no-unions"]]
 SETTINGS = [["force"], ["regions", "forward", "hoist", "expand", "force"], ["extract=all", "count", "force"],
             ["extract=cold", "forward", "hoist", "threads", "force"]]
 WARNINGS = ["-Wuninitialized", "-Warray-bounds", "-Wstringop-overflow", "-Wdangling-pointer"]
@@ -37,9 +37,9 @@ def try_seed(seed):
         if arguments == ["force"] and "ssaopt" in log:
             old, new = (set(re.findall(r".*: warning: .*", text)) for text in (build(*flags), log))
             check(new <= old, f"new warnings: {new - old}")
-    return Counter(["programs", *set(re.findall(r"optimized: ssaopt-(\w+)", log))])
+    return Counter(["programs", *changes_in(log)])
 
 
 totals = tally(try_seed, seeds(quick=12))
-print(f"{totals.pop('programs')} programs agree, and {totals.pop('endless', 0)} more run too long. Changed by:",
-      ", ".join(f"{name} {count}" for name, count in sorted(totals.items())))
+print(f"{totals.pop('programs')} programs agree, and {totals.pop('endless', 0)} more run too long.",
+      "Changed by:", ", ".join(f"{name} {count}" for name, count in sorted(totals.items())))

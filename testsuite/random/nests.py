@@ -135,8 +135,10 @@ class Kernel:
                     f"last += {counter}; }}")
         text = f"{self.header(counter, counters)} {{\n{body}\n}}"
         if counters and self.real and self.chance(0.6):
-            tests = [f"{self.element(array, counters)} != 0" for array in self.rng.choice(["a", "a", "ab", "c"])]
-            return f"if ({self.rng.choice([' || ', ' | ', ' && ']).join(f'({test})' for test in tests)}) {text}"
+            tests = [f"{self.element(array, counters)} != 0"
+                     for array in self.rng.choice(["a", "a", "ab", "c"])]
+            joined = self.rng.choice([" || ", " | ", " && "]).join(f"({test})" for test in tests)
+            return f"if ({joined}) {text}"
         if counters and self.chance(0.4):
             return f"if ({self.test(counters, scalars)}) {text}"
         return text

@@ -2,13 +2,12 @@
 """Programs with random control flow print the same under each pass.
 Usage: passes-test.py [FIRST_SEED COUNT]"""
 
-import re
 import tempfile
 from collections import Counter
 from pathlib import Path
 
 import cfg
-from harness import GCC, check, plugin, run, seeds, tally
+from harness import GCC, changes_in, check, plugin, run, seeds, tally
 
 SETTINGS = [["-O0", "regions", "count"], ["-O1", "forward", "hoist"], ["-O2", "forward", "hoist"],
             ["-O0", "extract=all"], ["-O2", "extract=all"], ["-O2", "extract=cold"]]
@@ -26,7 +25,7 @@ def try_seed(seed):
             flags = [level, "-fno-tree-fre", "-fno-tree-pre", "-fno-code-hoisting",
                      "-fcompare-debug" if seed % 2 else "-g", "-fchecking=2", "-fopt-info"]
             remarks = run(GCC, "-w", *flags, *plugin(*arguments, "force"), source, "-o", program)
-            changes.update(re.findall(r"optimized: ssaopt-(\w+)", remarks))
+            changes.update(changes_in(remarks))
             check(run(program, cwd=folder) == expected, f"seed {seed} differs with {level} {arguments}")
     return changes
 

@@ -5,7 +5,7 @@ build prints. Also counts the loops that can be extracted."""
 import re
 from collections import Counter
 
-from harness import BUILD, check, plugin
+from harness import BUILD, check, plugin, summary_of
 from programs import all_programs
 
 SETTINGS = {
@@ -22,10 +22,7 @@ for program in all_programs():
         flags = ["-O2", "-g", "-fchecking=2", "-fopt-info-optimized-missed", *plugin(*arguments)]
         built, log = program.build(folder / name, flags)
         check(program.output(built) == expected, f"{program.name} prints something else with {name}")
-        changes = Counter(re.findall(r"optimized: ssaopt-(\w+)", log))
-        print(f"{program.name}, {name}: same output after "
-              + (", ".join(f"{count} x {which}" for which, count in changes.items()) or "no change"),
-              flush=True)
+        print(f"{program.name}, {name}: same output after {summary_of(log)}", flush=True)
         if name == "extract-loops":
             reasons = re.findall(r"missed: ssaopt-extract: (.*)", log)
             for reason, count in Counter(re.sub(r" on line \d+", "", r) for r in reasons).items():

@@ -14,9 +14,10 @@ SOURCES = [ROOT / "testsuite" / name for name in ["nest/dense.c", "expand/arrays
 FLAGS = ["-O0", "-O1", "-Og", "-O2", "-O3", "-Ofast", "-Os", "-O3 -march=native", "-O2 -g -fcompare-debug",
          "-O3 -march=native -g -fcompare-debug", "-O2 -fPIC", "-O2 -m32 -msse2 -mfpmath=sse", "-O2 -fwrapv",
          "-O2 -ftrapv", "-O2 -frounding-math", "-O2 -fexceptions -fnon-call-exceptions", "-O2 -fopenmp",
-         "-O2 -ffreestanding", "-O2 -mgeneral-regs-only", "-O2 -fsanitize=address", "-O2 -fsanitize=undefined",
-         "-O2 -fsanitize=thread", "-O2 --coverage", "-O2 -fprofile-use", "-O2 -include headers.h -Winvalid-pch",
-         "-O2 -flto", "-O2 -fstack-protector-all -fcf-protection -pg", "-O2 -m32"]
+         "-O2 -ffreestanding", "-O2 -mgeneral-regs-only", "-O2 -fsanitize=address",
+         "-O2 -fsanitize=undefined", "-O2 -fsanitize=thread", "-O2 --coverage", "-O2 -fprofile-use",
+         "-O2 -include headers.h -Winvalid-pch", "-O2 -flto",
+         "-O2 -fstack-protector-all -fcf-protection -pg", "-O2 -m32"]
 SETTINGS = [[], ["force", "forward", "hoist", "regions", "trace", "report=pages", "extract=cold", "threads"],
             ["force", "expand", "extract=loops"], ["count", "extract=all"]]
 
@@ -74,7 +75,8 @@ def is_healthy(how):
 if sys.argv[1:] == ["health"]:
     run("make", "-C", ROOT, f"BUILD={BUILD}/ubsan", "CXXFLAGS=-fsanitize=undefined -fno-sanitize=vptr")
     totals = tally(is_healthy, [(["--param=ggc-min-expand=0", "--param=ggc-min-heapsize=0"], PLUGIN),
-                                (["-wrapper", f"valgrind,-q,--suppressions={ROOT}/testsuite/real/gcc.supp"], PLUGIN),
+                                (["-wrapper", f"valgrind,-q,--suppressions={ROOT}/testsuite/real/gcc.supp"],
+                                 PLUGIN),
                                 ([], BUILD / "ubsan" / PLUGIN.name)])
     print(f"{totals['builds']} compilations are clean")
 else:

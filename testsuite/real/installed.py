@@ -44,7 +44,8 @@ def try_out(folder):
 check(not loads(), "uninstall ssaopt first")
 with tempfile.TemporaryDirectory() as scratch:
     run("make", "-C", ROOT, f"BUILD={os.path.relpath(BUILD, ROOT)}", "deb", "dist")
-    check("/plugin/packaging/control.in" in run("tar", "-tf", next(BUILD.glob("ssaopt-*.tar.gz"))), "the archive")
+    check("/plugin/packaging/control.in" in run("tar", "-tf", next(BUILD.glob("ssaopt-*.tar.gz"))),
+          "the archive")
     try:
         run("dpkg", "-i", next(BUILD.glob("ssaopt_*.deb")))
         try_out(Path(scratch, "the-package"))

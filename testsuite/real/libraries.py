@@ -6,20 +6,14 @@ import os
 import re
 import shutil
 import sys
-from collections import Counter
 from pathlib import Path
 
 import debian
-from harness import BUILD, GFORTRAN, GXX, check, in_parallel, plugin, run
+from harness import BUILD, GFORTRAN, GXX, check, in_parallel, plugin, run, summary_of
 
 # LAPACK's own sizes are so small that only `force` makes fast paths run.
 SETTINGS = [[], ["regions", "forward", "hoist", "force"], ["extract=all", "expand", "force"]]
 FLAGS = ["-O2", "-march=native", "-ffp-contract=off", "-fchecking=2", "-fopt-info"]
-
-
-def changes(log):
-    counts = Counter(re.findall(r"optimized: ssaopt-(\w+)", log))
-    return ", ".join(f"{count} x {name}" for name, count in counts.items()) or "no change"
 
 
 def lapack():
@@ -33,7 +27,8 @@ def lapack():
         for stale in [*folder.glob("SRC/**/*.o"), *folder.glob("BLAS/SRC/*.o"), *folder.rglob("*.out")]:
             stale.unlink()
         flags = "FFLAGS=" + " ".join(FLAGS + plugin(*arguments))
-        log = "".join(run("make", jobs, "-C", part, "double", flags, cwd=folder) for part in ["BLAS/SRC", "SRC"])
+        log = "".join(run("make", jobs, "-C", part, "double", flags, cwd=folder)
+                      for part in ["BLAS/SRC", "SRC"])
         run("make", jobs, "-C", "BLAS/TESTING", "double", "FFLAGS=-O0", cwd=folder)
         run("sh", "-ec", "./xblat1d > dblat1.out; ./xblat2d < dblat2.in; ./xblat3d < dblat3.in",
             cwd=folder / "BLAS/TESTING")
@@ -42,7 +37,7 @@ def lapack():
         tests = sum(map(int, re.findall(r"\( *(\d+) (?:tests run|CALLS)", results)))
         failures = re.findall(r".*(?:failed to pass|FAIL|FATAL|\*\*\* ).*", results)
         check(tests > 1000000 and not failures, "\n".join(failures[:20]))
-        print(f"lapack, {arguments or 'default'}: {tests} tests pass after {changes(log)}", flush=True)
+        print(f"lapack, {arguments or 'default'}: {tests} tests pass after {summary_of(log)}", flush=True)
 
 
 def eigen():
@@ -53,10 +48,11 @@ def eigen():
         log = run(GXX, *FLAGS, "-w", *flags, Path(__file__).with_name("eigen.cc"), "-o", program)
         return run(program), log
 
-    (expected, _), *others = in_parallel(build, enumerate([[], *(plugin(*arguments) for arguments in SETTINGS)]))
+    builds = [[], *(plugin(*arguments) for arguments in SETTINGS)]
+    (expected, _), *others = in_parallel(build, enumerate(builds))
     for arguments, (output, log) in zip(SETTINGS, others):
         check(output == expected, f"Eigen prints something else with {arguments}")
-        print(f"eigen, {arguments or 'default'}: same output after {changes(log)}", flush=True)
+        print(f"eigen, {arguments or 'default'}: same output after {summary_of(log)}", flush=True)
 
 
 for library in sys.argv[1:] or ["lapack", "eigen"]:

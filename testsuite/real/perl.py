@@ -14,7 +14,8 @@ shutil.rmtree(folder, ignore_errors=True)
 shutil.copytree(debian.source("perl"), folder, symlinks=True)
 flags = ["-O3", "-finline-limit=2000", "-fchecking=2", *plugin("forward", "hoist", "force")]
 run("sh", "Configure", "-des", f"-Dcc={GCC}", "-Doptimize=-O0", cwd=folder)
-log = run("make", f"-j{os.cpu_count()}", "OPTIMIZE=" + " ".join([*flags, "-fopt-info"]), "miniperl", cwd=folder)
+log = run("make", f"-j{os.cpu_count()}", "OPTIMIZE=" + " ".join([*flags, "-fopt-info"]), "miniperl",
+          cwd=folder)
 run("make", "OPTIMIZE=" + " ".join(flags), "minitest_prep", cwd=folder)
 tests = folder / "t"
 (tests / "perl").unlink(missing_ok=True)

@@ -13,8 +13,8 @@ import debian
 from harness import GCC, GFORTRAN, GXX, attempt, check, plugin, tally
 
 RUN_SUITES = ["gcc.c-torture/execute/*.c", "g++.dg/torture/*.C", "g++.dg/eh/*.C"]
-ALL_SUITES = RUN_SUITES + ["gcc.c-torture/compile/*.c", "gcc.dg/torture/*.c", "gcc.dg/graphite/*.c", "gcc.dg/vect/*.c",
-                           "gfortran.fortran-torture/*/*.f90"]
+ALL_SUITES = RUN_SUITES + ["gcc.c-torture/compile/*.c", "gcc.dg/torture/*.c", "gcc.dg/graphite/*.c",
+                           "gcc.dg/vect/*.c", "gfortran.fortran-torture/*/*.f90"]
 SETTINGS = {
     "extract": (RUN_SUITES, ["extract=all", "force"]),
     "default": (ALL_SUITES, []),
@@ -32,7 +32,8 @@ class Test:
             "vect" in path.parts and "dg-do" not in text and "main" in text)
         self.loops = len(re.findall(r"\b(for|while|goto|do|forall)\b(?! (run|compile))", text, re.I))
         wanted = re.findall(r'dg-(?:additional-)?options "([^"]*)"(?! *\{)', text)
-        self.flags = [flag for flag in " ".join(wanted).split() if not flag.startswith(("-fdump", "-fopt-info"))]
+        self.flags = [flag for flag in " ".join(wanted).split()
+                      if not flag.startswith(("-fdump", "-fopt-info"))]
 
     def __str__(self):
         return str(self.path)
@@ -79,5 +80,5 @@ for name in sys.argv[1:] or SETTINGS:
     least_loops = {"default": 2, "expand": 1}.get(name, 0)
     tests = [test for test in tests if test.loops >= least_loops and (test.runs or name != "extract")]
     outcomes = tally(lambda test: outcome(test, arguments), tests)
-    print(f"{name}: {len(tests)} tests:", ", ".join(f"{count} {kind}" for kind, count in sorted(outcomes.items())),
-          flush=True)
+    print(f"{name}: {len(tests)} tests:",
+          ", ".join(f"{count} {kind}" for kind, count in sorted(outcomes.items())), flush=True)

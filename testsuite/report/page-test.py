@@ -10,7 +10,8 @@ from pathlib import Path
 
 from harness import GCC, attempt, check, in_parallel, plugin, run
 
-LINES = ["// </td><script>document.title = 'x'</script> &amp; <img src=x> d\u00e9j\u00e0", "void log_row(int);",
+LINES = ["// </td><script>document.title = 'x'</script> &amp; <img src=x> d\u00e9j\u00e0",
+         "void log_row(int);",
          "void sums(int n, double *a, double *b) {", "  for (int j = 0; j < n; j++) {", "    b[j] = 0;",
          "    for (int i = 0; i < n; i++)", "      b[j] += a[i * n + j];", "  }", "",
          "  for (int i = 0; i < n; i++)", "    for (int j = 0; j < i; j++) if (j & 1) log_row(j);", "}"]
@@ -44,7 +45,8 @@ class Document(HTMLParser):
             element["text"] += data
 
     def values(self, key, **wanted):
-        return [e[key] for e in self.elements if key in e and all(e.get(k.lower()) == v for k, v in wanted.items())]
+        return [e[key] for e in self.elements if key in e
+                and all(e.get(k.lower()) == v for k, v in wanted.items())]
 
 
 def compile_in(folder, *flags):
@@ -60,19 +62,23 @@ pages = list(Path("out/my report").iterdir())
 check(len(pages) == 2 and pages[0].read_bytes() == pages[1].read_bytes(), f"two equal pages, not {pages}")
 
 page = Document(pages[0])
-check(page.values("text", tag="h1") == [NAME] and page.values("text", Class="source") == LINES, "the text changed")
+check(page.values("text", tag="h1") == [NAME] and page.values("text", Class="source") == LINES,
+      "the text changed")
 check(not {"script", "img", "link"} & set(page.values("tag")), "the page runs or fetches something")
 check({target[1:] for target in page.values("href")} <= set(page.values("id")), "a link leads nowhere")
-check("b[j] \u2190 exact line 5, exact line 7" in page.values("text", Class="load"), page.values("text", Class="load"))
+check("b[j] \u2190 exact line 5, exact line 7" in page.values("text", Class="load"),
+      page.values("text", Class="load"))
 check("#f0-5" in page.values("href"), "the load has no link")
 code = page.values("text", Class="nest optimized")[-1]
 check(re.search(r"S1\(j, i\) b\[j\] = .*a\[\w\*\w \+ j\].*goto original.*for \(", code, re.S), code)
 check("'log_row' on line 11" in page.values("text", Class="nest missed")[0], "no cause is given")
-check([len(page.values("tag", tag="rect", Class=kind)) for kind in ["loop", "branch"]] == [4, 1], "the picture")
+check([len(page.values("tag", tag="rect", Class=kind)) for kind in ["loop", "branch"]] == [4, 1],
+      "the picture")
 
 result = compile_in("unix", *plugin(f"report={NAME}/inside")[1:])
 check(result.returncode == 1 and "ssaopt: cannot write" in result.stdout, result.stdout)
 
 compile_in("unix", "-fsave-optimization-record")
 record = gzip.decompress(next(Path("unix").glob("*.opt-record.json.gz")).read_bytes()).decode()
-check("ssaopt-nest: " in record and "log_row" in record and "vectorised" in record, "the record lacks the remarks")
+check("ssaopt-nest: " in record and "log_row" in record and "vectorised" in record,
+      "the record lacks the remarks")
