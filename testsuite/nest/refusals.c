@@ -51,3 +51,10 @@ void tiny(double a[6][6], double b[6][6], double c[6][6]) {
       for (int k = 0; k < 6; k++)
         c[i][j] += a[i][k] * b[k][j];
 }
+
+void unset_bound(int n, double *a) {
+  int rows;
+  for (int j = 0; j < n; j++)      // { dg-missed "'rows' is never given a value" }
+    for (int i = 0; i < rows; i++) // NOLINT(clang-analyzer-core.UndefinedBinaryOperatorResult)
+      a[i * n + j] = 1;
+}

@@ -178,7 +178,13 @@ private:
 
   void hoist_inputs(const Graph &graph) {
     std::unordered_set<gimple *> pending;
-    collect_inputs(used_atoms(graph), pending);
+    const std::set<AtomId> atoms = used_atoms(graph);
+    for (AtomId id : atoms)
+      if (tree value = nest_.atoms[id].value; value && TREE_CODE(value) == SSA_NAME &&
+                                              SSA_NAME_IS_DEFAULT_DEF(value) &&
+                                              ssa_undefined_value_p(value))
+        refuse(Reason::NotAffine, quoted(nest_.atoms.name(id)) + " is never given a value");
+    collect_inputs(atoms, pending);
     // A load that was taken for an earlier one of the same address needs watching just as much.
     std::unordered_set<gimple *> watched = pending;
     for (const auto &[load, twin] : evolution_.repeated_loads())
