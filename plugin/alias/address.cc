@@ -248,20 +248,21 @@ std::optional<Footprint> Footprint::across(edge e) const {
 
 tree root_of(tree node) {
   constexpr unsigned farthest = 12;
-  for (unsigned step = 0; step < farthest && !DECL_P(node); ++step)
+  for (unsigned step = 0; step < farthest && !DECL_P(node); ++step) {
     if (handled_component_p(node) || TREE_CODE(node) == MEM_REF || TREE_CODE(node) == ADDR_EXPR) {
       node = TREE_OPERAND(node, 0);
-    } else if (TREE_CODE(node) != SSA_NAME) {
-      return NULL_TREE;
-    } else if (gimple *definition = SSA_NAME_DEF_STMT(node);
-               !is_gimple_assign(definition) || gimple_vuse(definition)) {
-      return node;
-    } else if (gimple_assign_single_p(definition) ||
-               gimple_assign_rhs_code(definition) == POINTER_PLUS_EXPR) {
-      node = gimple_assign_rhs1(definition);
-    } else {
-      return NULL_TREE;
+      continue;
     }
+    if (TREE_CODE(node) != SSA_NAME)
+      return NULL_TREE;
+    gimple *definition = SSA_NAME_DEF_STMT(node);
+    if (!is_gimple_assign(definition) || gimple_vuse(definition))
+      return node;
+    if (!gimple_assign_single_p(definition) &&
+        gimple_assign_rhs_code(definition) != POINTER_PLUS_EXPR)
+      return NULL_TREE;
+    node = gimple_assign_rhs1(definition);
+  }
   return DECL_P(node) ? node : NULL_TREE;
 }
 

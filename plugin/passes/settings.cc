@@ -9,10 +9,17 @@ bool is_marked(tree function) {
   return lookup_attribute(exemption_attribute, DECL_ATTRIBUTES(function)) != NULL_TREE;
 }
 
+/// `-ftree-parallelize-loops` makes such a function late, from loops that have had their turn, and
+/// without the debug information that a part of it would refer to.
+bool is_parallelized_loop(tree function) {
+  return DECL_ARTIFICIAL(function) && DECL_NAME(function) &&
+         strstr(IDENTIFIER_POINTER(DECL_NAME(function)), "loopfn.");
+}
+
 } // namespace
 
 bool Settings::covers(tree function) const {
-  if (is_marked(function))
+  if (is_marked(function) || is_parallelized_loop(function))
     return false;
   const auto matches = [&](const char *name) { return fnmatch(only->c_str(), name, 0) == 0; };
   tree origin = DECL_ORIGIN(function);
