@@ -223,9 +223,10 @@ private:
 
     const isl::set instances = domain.intersect_params(nest_.context).coalesce();
     const int position = next_position(at(effects[0]).position);
-    for (const Case &part : may_split &&is_innermost(at(user).loop)
-                                ? cases_of(order, user, instances)
-                                : std::vector<Case>{{instances, Share::Whole}}) {
+    std::vector<Case> cases{{instances, Share::Whole}};
+    if (may_split && is_innermost(at(user).loop))
+      cases = cases_of(order, user, instances);
+    for (const Case &part : cases) {
       Statement statement{at(user).loop, position, part.instances, {}, part.share};
       std::unordered_map<int, int> placed;
       const std::function<int(int)> node_of = [&](int input) {
