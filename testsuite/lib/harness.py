@@ -79,7 +79,7 @@ def tally(function, items):
             return Counter(failures=1)
 
     totals = sum(in_parallel(guarded, items), Counter())
-    check(not totals["failures"], f"{totals['failures']} of {len(items)} cases")
+    check(not totals["failures"], f"{totals['failures']} of {len(items)} cases; in all, {dict(totals)}")
     return totals
 
 

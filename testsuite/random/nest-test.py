@@ -26,6 +26,11 @@ def settings(seed):
             "expand": (["-O2" if seed % 4 == 1 else "-O1"], ["expand", "no-nest"])}
 
 
+def ending_of(result):
+    """How a run failed, and in which trial."""
+    return result.returncode, [line for line in result.stdout.splitlines() if "fast path" not in line][-2:]
+
+
 def try_seed(seed):
     source, plain, fast, program = (Path(folder, f"seed-{seed}{ending}")
                                     for ending in (".c", "-plain.o", ".o", ""))
@@ -44,9 +49,8 @@ def try_seed(seed):
         remarks, result = build(*flags, *plugin(*arguments), "-fchecking=2", "-fopt-info")
         output = result.stdout
         if result.returncode != 0:
-            # GCC itself drops some calls whose only effect is on errno.
-            check(build(*flags)[1].stdout.splitlines()[-2:] == output.splitlines()[-2:],
-                  f"under {name}: {output[-100:]}")
+            # GCC itself drops some calls whose only effect is on errno, and splits a few loops wrongly.
+            check(ending_of(build(*flags)[1]) == ending_of(result), f"under {name}: {output[-100:]}")
             continue
         lines = map(int, re.findall(r":(\d+):\d+: optimized: ssaopt-", remarks))
         counts.update({(name, "nests"): NESTS, (name, "fast"): output.count("fast path"),
