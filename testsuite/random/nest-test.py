@@ -50,7 +50,10 @@ def try_seed(seed):
         output = result.stdout
         if result.returncode != 0:
             # GCC itself drops some calls whose only effect is on errno, and splits a few loops wrongly.
-            check(ending_of(build(*flags)[1]) == ending_of(result), f"under {name}: {output[-100:]}")
+            alone = build(*flags)[1]
+            unsplit = build(*flags, "-fno-split-loops", *plugin(*arguments))[1]
+            check(ending_of(alone) == ending_of(result) or (alone.returncode and not unsplit.returncode),
+                  f"under {name}: {output[-100:]}")
             continue
         lines = map(int, re.findall(r":(\d+):\d+: optimized: ssaopt-", remarks))
         counts.update({(name, "nests"): NESTS, (name, "fast"): output.count("fast path"),
