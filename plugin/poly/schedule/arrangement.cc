@@ -9,6 +9,9 @@ using Kind = Node::Kind;
 constexpr double margin = 1.015;
 constexpr double kernel_margin = 1.2;
 
+/// A tile that stores only at its end is also spared the stalls that unlucky addresses cause.
+constexpr double storeless_margin = 1.05;
+
 /// Rows that a tile streams from at once, when nothing is reused: few enough to prefetch.
 constexpr std::int64_t streamed_rows = 16;
 
@@ -38,7 +41,10 @@ public:
         for (std::optional<unsigned> rows : choices)
           if (lanes != inner && rows != inner && lanes != rows && !(lanes && axes_[*lanes].carries))
             try_shapes({plain.order, {}, inner, rows, lanes}, best);
-    if (!best || best->cycles * (planning_.force ? 0.5 : kernel_margin) > plain.cycles)
+    if (!best)
+      return plain;
+    const double needed = best->kernels[0].is_repeatable ? storeless_margin : kernel_margin;
+    if (best->cycles * (planning_.force ? 0.5 : needed) > plain.cycles)
       return plain;
     for (size_t statement : heavy)
       if (statement != main_)
