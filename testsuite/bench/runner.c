@@ -1,7 +1,7 @@
 // Times one kernel from several libraries, in turns, and checks that they agree.
 // Usage: runner KERNEL TYPE N ELEMENTS LIBRARY...; prints each library's best seconds per call.
-// Their results must agree. With TIMING set they may work on data of their own instead, which an
-// untimed call brings into the cache.
+// Their results must agree. With TIMING set they may work on data of their own instead, which
+// untimed calls bring into the cache.
 
 #include <dlfcn.h>
 #include <math.h>
@@ -50,7 +50,7 @@ static void fill(size_t n, size_t elements) {
 static double time_calls(kernel *run, int n, long calls) {
   for (int array = 0; array < ARRAYS; array++)
     memcpy(work[array], initial[array], bytes);
-  if (getenv("TIMING"))
+  for (long call = 0; call < calls && getenv("TIMING"); call++)
     run(n, work[0], work[1], work[2], work[3]);
   const double start = now();
   for (long call = 0; call < calls; call++)
