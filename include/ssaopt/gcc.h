@@ -79,6 +79,8 @@
 #pragma GCC visibility push(default)
 unsigned get_object_alignment(tree);
 tree mathfn_built_in(tree, built_in_function);
+internal_fn associated_internal_fn(tree);
+bool can_vec_perm_var_p(machine_mode);
 #if BUILDING_GCC_MAJOR >= 15
 bool can_vec_mask_load_store_p(machine_mode, machine_mode, bool, internal_fn * = nullptr,
                                vec<int> * = nullptr);

@@ -89,8 +89,12 @@ isl::map where_greater(const isl::map &pairs, unsigned dimension) {
   return isl::manage(isl_map_order_gt(pairs.copy(), isl_dim_in, at, isl_dim_out, at));
 }
 
+isl::set without_divisions(const isl::set &set) {
+  return isl::manage(isl_set_remove_divs(set.copy()));
+}
+
 isl::basic_set simple_hull(const isl::set &set) {
-  return isl::manage(isl_set_simple_hull(isl_set_remove_divs(set.copy())));
+  return isl::manage(isl_set_simple_hull(without_divisions(set).release()));
 }
 
 std::vector<isl::basic_set> pieces_of(const isl::set &set) {

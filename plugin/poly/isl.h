@@ -67,6 +67,9 @@ isl::map where_equal(const isl::map &pairs, unsigned dimension);
 isl::map where_less(const isl::map &pairs, unsigned dimension);
 isl::map where_greater(const isl::map &pairs, unsigned dimension);
 
+/// `set`, or a little more, without its divisions.
+isl::set without_divisions(const isl::set &set);
+
 /// One piece that holds the set, bounded by shifts of its own constraints, without divisions.
 isl::basic_set simple_hull(const isl::set &set);
 

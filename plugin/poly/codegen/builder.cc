@@ -55,9 +55,25 @@ tree Builder::broadcast(tree vector_type, tree value) {
 }
 
 tree Builder::lane(tree vector, int index) {
+  return lanes(vector, index, 1);
+}
+
+tree Builder::lanes(tree vector, int first, int count) {
   tree element = TREE_TYPE(TREE_TYPE(vector));
-  return op(BIT_FIELD_REF, element, vector, TYPE_SIZE(element),
-            bitsize_int(index * tree_to_shwi(TYPE_SIZE(element))));
+  tree type = count == 1 ? element : build_vector_type(element, count);
+  return op(BIT_FIELD_REF, type, vector, TYPE_SIZE(type),
+            bitsize_int(first * tree_to_shwi(TYPE_SIZE(element))));
+}
+
+tree Builder::shuffle(tree a, tree b, const std::function<int(int)> &source) {
+  tree type = TREE_TYPE(a);
+  const auto count = static_cast<int>(TYPE_VECTOR_SUBPARTS(type).to_constant());
+  tree number = build_nonstandard_integer_type(tree_to_uhwi(TYPE_SIZE(TREE_TYPE(type))), true);
+  std::vector<tree> sources;
+  sources.reserve(count);
+  for (int lane = 0; lane < count; ++lane)
+    sources.push_back(build_int_cst(number, source(lane) % (a == b ? count : 2 * count)));
+  return op(VEC_PERM_EXPR, type, a, b, vector_of(build_vector_type(number, count), sources));
 }
 
 tree Builder::emit(gimple *stmt, tree type) {
@@ -98,6 +114,11 @@ tree Builder::load(tree reference) {
 
 void Builder::store(tree reference, tree value) {
   emit(gimple_build_assign(reference, value), void_type_node);
+}
+
+void Builder::prefetch(tree reference) {
+  emit(gimple_build_call(builtin_decl_explicit(BUILT_IN_PREFETCH), 1, TREE_OPERAND(reference, 0)),
+       void_type_node);
 }
 
 void Builder::nested(Point start, const std::function<void()> &body) {

@@ -33,6 +33,10 @@ public:
   tree vector_of(tree vector_type, const std::vector<tree> &lanes);
   tree broadcast(tree vector_type, tree value);
   tree lane(tree vector, int index);
+  tree lanes(tree vector, int first, int count);
+
+  /// Each lane gets the one that `source` names, counting through `a` and then `b`.
+  tree shuffle(tree a, tree b, const std::function<int(int)> &source);
 
   /// A copy of `value` that no later pass can see through, in a register that the `asm` output
   /// constraint allows.
@@ -43,6 +47,7 @@ public:
 
   tree load(tree reference);
   void store(tree reference, tree value);
+  void prefetch(tree reference);
 
   /// Gives `stmt` a new result of `type`, unless that is void, and returns it.
   tree emit(gimple *stmt, tree type);

@@ -65,6 +65,33 @@ Lanes LaneOperations::gather(tree type, const std::function<tree(int)> &each) {
   return is_truth(type) ? compare(NE_EXPR, element, vector, {integer_zero_node}) : vector;
 }
 
+/// By halves, for which targets have instructions.
+tree LaneOperations::join(std::vector<tree> pieces) {
+  for (size_t count = pieces.size(); count > 1; count /= 2) {
+    tree half = TREE_TYPE(pieces[0]);
+    tree type = build_vector_type(TREE_TYPE(half), TYPE_VECTOR_SUBPARTS(half) * 2);
+    for (size_t i = 0; i < count / 2; ++i)
+      pieces[i] = builder_.vector_of(type, {pieces[2 * i], pieces[2 * i + 1]});
+  }
+  return pieces[0];
+}
+
+/// Swaps the blocks off the diagonal, of each size in turn.
+void LaneOperations::transpose(std::vector<tree> &vectors) {
+  const auto count = static_cast<int>(vectors.size());
+  for (int size = 1; size < count; size *= 2)
+    for (int row = 0; row < count; ++row) {
+      if (row & size)
+        continue;
+      tree upper = vectors[row];
+      tree lower = vectors[row + size];
+      vectors[row] = builder_.shuffle(
+          upper, lower, [&](int lane) { return lane & size ? lanes_ + lane - size : lane; });
+      vectors[row + size] = builder_.shuffle(
+          upper, lower, [&](int lane) { return lane & size ? lanes_ + lane : lane + size; });
+    }
+}
+
 Lanes LaneOperations::compare(tree_code code, tree element, const Lanes &a, const Lanes &b) {
   if (a.is_uniform() && b.is_uniform())
     return {builder_.op(code, boolean_type_node, a.value, b.value)};
@@ -116,10 +143,28 @@ Lanes LaneOperations::convert(const Node &node, const Lanes &operand) {
   tree from = operand_type(node, 0);
   if (is_truth(from))
     return select(node.type, operand, {build_one_cst(node.type)}, {build_zero_cst(node.type)});
-  if (CONVERT_EXPR_CODE_P(node.code) && TYPE_MODE(from) == TYPE_MODE(node.type))
+  if (TYPE_MODE(from) == TYPE_MODE(node.type))
     return {builder_.op(VIEW_CONVERT_EXPR, type_for(node.type), operand.value)};
   return {builder_.emit(gimple_build_call_internal(IFN_VEC_CONVERT, 1, operand.value),
                         type_for(node.type))};
+}
+
+Lanes LaneOperations::call(const Node &node, const std::vector<Lanes> &operands) {
+  tree type = operand_type(node, 0);
+  const internal_fn function = function_of(node);
+  if (!has_instruction(node, statement_, lanes_)) {
+    // As the C library does: a number before a NaN, and the second of two that are equal.
+    const Lanes &a = operands[0];
+    const Lanes &b = operands[1];
+    const Lanes yields = compare(function == IFN_FMAX ? UNLE_EXPR : UNGE_EXPR, type, a, b);
+    const Lanes chosen = select(type, yields, b, a);
+    return select(type, compare(UNORDERED_EXPR, type, b, b), a, chosen);
+  }
+  auto_vec<tree> arguments;
+  for (const Lanes &operand : operands)
+    arguments.safe_push(spread(operand, type));
+  const Lanes result{builder_.emit(gimple_build_call_internal_vec(function, arguments), type_for(type))};
+  return types_compatible_p(type, node.type) ? result : convert(node, result);
 }
 
 Lanes LaneOperations::compute(const Node &node, const std::vector<Lanes> &operands) {
@@ -138,7 +183,7 @@ Lanes LaneOperations::compute(const Node &node, const std::vector<Lanes> &operan
   if (CONVERT_EXPR_CODE_P(node.code) || node.code == FLOAT_EXPR || node.code == FIX_TRUNC_EXPR)
     return convert(node, operands[0]);
   if (node.is_call())
-    return {builder_.emit(gimple_build_call_internal(IFN_SQRT, 1, values[0]), type_for(node.type))};
+    return call(node, operands);
   if (TREE_CODE_CLASS(node.code) == tcc_comparison)
     return by_lane(node, operands);
   const bool shifts = node.code == LSHIFT_EXPR || node.code == RSHIFT_EXPR;

@@ -27,6 +27,12 @@ public:
   tree lane(const Lanes &value, tree type, int index);
   Lanes gather(tree type, const std::function<tree(int)> &each);
 
+  /// One vector from shorter ones.
+  tree join(std::vector<tree> pieces);
+
+  /// Takes `vectors` for square matrices side by side, and transposes each.
+  void transpose(std::vector<tree> &vectors);
+
   Lanes compare(tree_code code, tree element, const Lanes &a, const Lanes &b);
   Lanes select(tree type, const Lanes &condition, const Lanes &then, const Lanes &otherwise);
 
@@ -39,6 +45,7 @@ public:
 private:
   Lanes compute_truth(const Node &node, const std::vector<Lanes> &operands);
   Lanes convert(const Node &node, const Lanes &operand);
+  Lanes call(const Node &node, const std::vector<Lanes> &operands);
   Lanes by_lane(const Node &node, const std::vector<Lanes> &operands);
   tree operand_type(const Node &node, size_t index) const {
     return statement_.nodes[node.operands[index]].type;

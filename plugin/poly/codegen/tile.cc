@@ -1,7 +1,7 @@
 #include "poly/codegen/tile.h"
 
 #include "poly/codegen/instance.h"
-#include "poly/codegen/lanes.h"
+#include "poly/codegen/tile-memory.h"
 #include "poly/schedule/machine.h"
 
 namespace ssaopt::poly {
@@ -9,18 +9,12 @@ namespace {
 
 using Kind = Node::Kind;
 
-/// One of the tile's copies of the statement.
-struct Copy {
-  int row;
-  int vector;
-};
-
 class TileEmitter {
 public:
   TileEmitter(Values &values, const Tile &tile)
       : values_(values), builder_(values.builder()), tile_(tile), shape_(tile.shape),
         statement_(values.nest().statements[tile.statement]), nodes_(statement_.nodes),
-        lanes_(builder_, statement_, shape_.lanes) {
+        lanes_(builder_, statement_, shape_.lanes), memory_(values, lanes_, tile) {
     for (size_t i = 0; i < nodes_.size(); ++i) {
       const Node &node = nodes_[i];
       const auto rewrites = [&](const Node &other) {
@@ -43,10 +37,13 @@ public:
     if (panel_row_bytes_)
       along({tile_.pack_from, tile_.range.last}, LoopKind::Outer, [&] { pack(); });
     values_.assign(tile_.counter, values_.number(tile_.range.first));
-    each_copy([&](Copy copy) { hold(copy); });
-    along(tile_.range, LoopKind::Hot, [&] { storing([&](Copy copy) { step(copy); }); });
+    each_copy([&](Copy copy) {
+      hold(copy);
+      start_echoes(copy);
+    });
+    along(tile_.range, LoopKind::Hot, [&] { memory_.storing([&] { run_steps(); }); });
     values_.assign(tile_.counter, values_.number(tile_.range.first));
-    storing([&](Copy copy) { release(copy); });
+    memory_.storing([&] { each_copy([&](Copy copy) { release(copy); }); });
     report_domain_errors();
   }
 
@@ -75,132 +72,12 @@ private:
         visit({row, vector});
   }
 
-  /// GCC's dependence tests take two accesses of one size for equal or apart. Vectors also overlap
-  /// in part, and predictive commoning then drops stores.
-  void storing(const std::function<void(Copy)> &visit) {
-    has_stored_vector_ = false;
-    each_copy(visit);
-    if (has_stored_vector_)
-      builder_.stop_dependence_analysis();
-  }
-
   void along(const Interval &range, LoopKind kind, const std::function<void()> &body) {
     tree first = values_.number(range.first);
     builder_.loop(first, values_.number(range.last), tile_.step, kind, [&](tree counter) {
       values_.assign(tile_.counter, counter);
       body();
     });
-  }
-
-  Counters counters(Copy copy, int lane) const {
-    Counters moved = tile_.origin;
-    const auto move = [&](const Direction &direction, int steps, const Expr &most) {
-      for (const auto &[loop, step] : direction) {
-        Expr &counter = moved[values_.nest().outline.loops[loop].depth];
-        counter = counter + (steps == 0 ? 0 : min_of(steps, most)) * step;
-      }
-    };
-    move(shape_.across_rows, copy.row, tile_.last_row);
-    move(shape_.across_lanes, copy.vector * shape_.lanes + lane, tile_.last_lane);
-    return moved;
-  }
-
-  bool is_clipped() const { return !tile_.last_lane.is(shape_.width() - 1); }
-
-  /// Whether one vector access covers the lanes, with a mask if it is guarded or clipped.
-  bool is_whole(size_t node, const std::optional<Lanes> &guard) const {
-    return treatment(node).lanes == Motion::Adjacent &&
-           (!(guard || is_clipped()) || can_mask_accesses(lanes_.type_for(nodes_[node].type)));
-  }
-
-  /// The lanes that a clipped tile does not repeat.
-  Lanes real_lanes(size_t node) {
-    tree type = build_nonstandard_integer_type(TYPE_PRECISION(nodes_[node].type), false);
-    const Lanes numbers = lanes_.gather(type, [&](int lane) { return build_int_cst(type, lane); });
-    return lanes_.compare(LE_EXPR, type, numbers,
-                          {builder_.convert(type, values_.number(tile_.last_lane))});
-  }
-
-  tree whole_reference(size_t node, Copy copy) {
-    return values_.reference(nodes_[node], counters(copy, 0), lanes_.type_for(nodes_[node].type));
-  }
-
-  tree lane_reference(size_t node, Copy copy, int lane) {
-    return values_.reference(nodes_[node], counters(copy, lane), nodes_[node].type);
-  }
-
-  /// A real branch: given a choice between two addresses, GCC may load from both.
-  void in_lane(const std::optional<Lanes> &guard, int lane, const std::function<void()> &access) {
-    builder_.when(guard ? lanes_.lane(*guard, boolean_type_node, lane) : boolean_true_node,
-                  profile_probability::even(), access);
-  }
-
-  tree load_lane(size_t node, Copy copy, int lane, const std::optional<Lanes> &guard) {
-    if (!guard)
-      return builder_.load(lane_reference(node, copy, lane));
-    Local loaded(nodes_[node].type, "guarded");
-    builder_.write(loaded, build_zero_cst(nodes_[node].type));
-    in_lane(guard, lane,
-            [&] { builder_.write(loaded, builder_.load(lane_reference(node, copy, lane))); });
-    return builder_.read(loaded);
-  }
-
-  /// If a GCC that takes a masked access for a blend can see into the mask or the stored value, it
-  /// may pick an instruction that faults in unused lanes.
-  tree hidden(tree operand, tree mask) {
-    if (!takes_masks_for_blends || VECTOR_MODE_P(TYPE_MODE(TREE_TYPE(mask))))
-      return operand;
-    return builder_.opaque(operand, operand == mask ? mask_output : vector_output);
-  }
-
-  /// The arguments that masked loads and stores share.
-  std::array<tree, 3> masked_place(size_t node, Copy copy, const std::optional<Lanes> &guard) {
-    tree reference = whole_reference(node, copy);
-    tree address = TREE_OPERAND(reference, 0);
-    tree type = nodes_[node].type;
-    tree mask = lanes_.mask(guard ? *guard : real_lanes(node), type);
-    if (guard && is_clipped())
-      mask = builder_.op(BIT_AND_EXPR, TREE_TYPE(mask), mask, lanes_.mask(real_lanes(node), type));
-    return {address,
-            build_int_cst(TREE_TYPE(TREE_OPERAND(reference, 1)), TYPE_ALIGN(TREE_TYPE(reference))),
-            hidden(mask, mask)};
-  }
-
-  Lanes load(size_t node, Copy copy, const std::optional<Lanes> &guard = std::nullopt) {
-    tree type = nodes_[node].type;
-    const auto one = [&](int lane) { return load_lane(node, copy, lane, guard); };
-    if (Local *local = values_.register_of(nodes_[node]))
-      return {builder_.read(*local)};
-    if (!varies_by_lane(node))
-      return {one(0)};
-    if (!is_whole(node, guard))
-      return lanes_.gather(type, one);
-    if (!guard && !is_clipped())
-      return {builder_.load(whole_reference(node, copy))};
-    const auto [address, alignment, mask] = masked_place(node, copy, guard);
-    const Lanes loaded{builder_.emit(
-        build_masked_load(lanes_.type_for(type), address, alignment, mask), lanes_.type_for(type))};
-    return is_clipped() ? lanes_.select(type, real_lanes(node), loaded, {one(shape_.lanes - 1)})
-                        : loaded;
-  }
-
-  void store(size_t node, Copy copy, const Lanes &value, const std::optional<Lanes> &guard) {
-    tree type = nodes_[node].type;
-    if (!is_whole(node, guard)) {
-      for (int lane = 0; lane < shape_.lanes; ++lane) {
-        tree element = lanes_.lane(value, type, lane);
-        in_lane(guard, lane, [&] { builder_.store(lane_reference(node, copy, lane), element); });
-      }
-      return;
-    }
-    has_stored_vector_ = true;
-    tree vector = lanes_.spread(value, type);
-    if (!guard && !is_clipped())
-      return builder_.store(whole_reference(node, copy), vector);
-    const auto [address, alignment, mask] = masked_place(node, copy, guard);
-    builder_.emit(gimple_build_call_internal(IFN_MASK_STORE, 4, address, alignment, mask,
-                                             hidden(vector, mask)),
-                  void_type_node);
   }
 
   tree panel_reference(size_t node, int vector) {
@@ -223,7 +100,7 @@ private:
   void pack() {
     for (size_t node = 0; node < nodes_.size(); ++node)
       for (int vector = 0; vector < shape_.vectors && treatment(node).packed; ++vector) {
-        tree value = load(node, {0, vector}).value;
+        tree value = memory_.load(node, {0, vector}).value;
         builder_.store(panel_reference(node, vector), value);
       }
   }
@@ -237,7 +114,7 @@ private:
       if (!treatment(i).held || cells_.count(cell_key(i, copy)))
         continue;
       locate(builder_, nodes_[i]);
-      tree value = load(i, copy).value;
+      tree value = memory_.load(i, copy).value;
       const char *name = values_.nest().arrays[nodes_[i].array].name.c_str();
       builder_.write(cells_.try_emplace(cell_key(i, copy), TREE_TYPE(value), name).first->second,
                      value);
@@ -257,9 +134,9 @@ private:
             return other.kind == Kind::Write && other.same_place(node) && other.guard == Node::none;
           });
       const Lanes value{builder_.read(cells_.at(cell_key(i, copy)))};
-      store(i, copy, value,
+      memory_.store(i, copy, value,
             is_certain ? std::nullopt
-                       : std::optional(lanes_.differ(node.type, value, load(i, copy))));
+                       : std::optional(lanes_.differ(node.type, value, memory_.load(i, copy))));
       cells_.erase(cell_key(i, copy));
     }
   }
@@ -274,7 +151,7 @@ private:
   }
 
   Lanes index(size_t node, Copy copy) {
-    const auto one = [&](int lane) { return values_.index(nodes_[node], counters(copy, lane)); };
+    const auto one = [&](int lane) { return values_.index(nodes_[node], memory_.counters(copy, lane)); };
     return varies_by_lane(node) ? lanes_.gather(nodes_[node].type, one) : Lanes{one(0)};
   }
 
@@ -304,6 +181,8 @@ private:
       operands.push_back(known[operand]);
     const std::optional<Lanes> guard =
         node.guard == Node::none ? std::nullopt : std::optional(known[node.guard]);
+    if (treatment(i).turned)
+      return access_turned(i, copy, operands);
     Local *cell = treatment(i).held ? &cells_.at(cell_key(i, copy)) : nullptr;
     switch (node.kind) {
     case Kind::Fixed:
@@ -315,10 +194,10 @@ private:
     case Kind::Read:
       if (treatment(i).packed)
         return {load_packed(i, copy.vector)};
-      return cell ? Lanes{builder_.read(*cell)} : load(i, copy, guard);
+      return cell ? Lanes{builder_.read(*cell)} : memory_.load(i, copy, guard);
     case Kind::Write:
       if (!cell)
-        store(i, copy, operands[0], guard);
+        memory_.store(i, copy, operands[0], guard);
       else
         builder_.write(*cell, lanes_.spread(guard ? lanes_.select(node.type, *guard, operands[0],
                                                                   {builder_.read(*cell)})
@@ -329,14 +208,86 @@ private:
     gcc_unreachable();
   }
 
-  void step(Copy copy) {
-    std::vector<Lanes> known(nodes_.size());
+  /// An echo starts with what memory holds for its first steps.
+  void start_echoes(Copy copy) {
+    for (size_t i = 0; i < nodes_.size(); ++i)
+      if (const std::optional<Echo> &echo = treatment(i).echo; echo && echo->age > 0) {
+        const std::vector<tree> steps = memory_.load_turned(i, copy, echo->shift);
+        std::deque<Local> &waiting = echoes_[key(i, copy)];
+        for (int step = 0; step < echo->age; ++step)
+          builder_.write(waiting.emplace_back(TREE_TYPE(steps[step]), "echo"), steps[step]);
+      }
+  }
+
+  /// What the source of a node's echo had in hand, the echo's age before `copy.step`.
+  tree unshifted_echo(size_t node, Copy copy) {
+    const Echo &echo = *treatment(node).echo;
+    return copy.step < echo.age ? builder_.read(echoes_.at(key(node, copy))[copy.step])
+                                : turned_.at(key(echo.source, copy))[copy.step - echo.age];
+  }
+
+  tree echo(size_t node, Copy copy) {
+    const int shift = treatment(node).echo->shift;
+    tree own = unshifted_echo(node, copy);
+    if (shift == 0)
+      return own;
+    const Copy next{copy.row, copy.vector + shift, copy.step};
+    tree beside = next.vector >= 0 && next.vector < shape_.vectors
+                      ? unshifted_echo(node, next)
+                      : lanes_.spread({memory_.load_lane(node, copy, shift < 0 ? 0 : shape_.lanes - 1)},
+                                      nodes_[node].type);
+    return shift < 0 ? builder_.shuffle(beside, own, [&](int lane) { return shape_.lanes + lane - 1; })
+                     : builder_.shuffle(own, beside, [](int lane) { return lane + 1; });
+  }
+
+  /// A turned access, whose write only keeps the value for now.
+  Lanes access_turned(size_t node, Copy copy, const std::vector<Lanes> &operands) {
+    std::vector<tree> &steps = turned_[key(node, copy)];
+    if (nodes_[node].kind == Kind::Write)
+      steps.push_back(lanes_.spread(operands[0], nodes_[node].type));
+    else if (treatment(node).echo)
+      steps.push_back(echo(node, copy));
+    else if (copy.step == 0)
+      steps = memory_.load_turned(node, copy);
+    return {steps[copy.step]};
+  }
+
+  void end_turn(Copy copy) {
     for (size_t i = 0; i < nodes_.size(); ++i) {
-      const auto earlier = shared_.find(key(i, copy));
-      known[i] = earlier != shared_.end() ? earlier->second : evaluate(i, copy, known);
-      if (is_shared_[i])
-        shared_.emplace(key(i, copy), known[i]);
+      if (treatment(i).prefetched)
+        memory_.prefetch(i, copy);
+      if (treatment(i).turned && nodes_[i].kind == Kind::Write)
+        memory_.store_turned(i, copy, turned_.at(key(i, copy)));
+      for (int step = 0; treatment(i).echo && step < treatment(i).echo->age; ++step)
+        builder_.write(echoes_.at(key(i, copy))[step],
+                       unshifted_echo(i, {copy.row, copy.vector, shape_.steps + step}));
     }
+  }
+
+  /// Runs `copies` side by side, a node at a time.
+  void run(const std::vector<Copy> &copies) {
+    std::vector<std::vector<Lanes>> known(copies.size(), std::vector<Lanes>(nodes_.size()));
+    for (size_t i = 0; i < nodes_.size(); ++i)
+      for (size_t copy = 0; copy < copies.size(); ++copy) {
+        const Key own = key(i, copies[copy]);
+        const auto earlier = shared_.find(own);
+        known[copy][i] =
+            earlier != shared_.end() ? earlier->second : evaluate(i, copies[copy], known[copy]);
+        if (is_shared_[i])
+          shared_.emplace(own, known[copy][i]);
+      }
+  }
+
+  void run_steps() {
+    if (shape_.steps == 1)
+      return each_copy([&](Copy copy) { run({copy}); });
+    for (int step = 0; step < shape_.steps; ++step) {
+      std::vector<Copy> copies;
+      each_copy([&](Copy copy) { copies.push_back({copy.row, copy.vector, step}); });
+      shared_.clear();
+      run(copies);
+    }
+    each_copy([&](Copy copy) { end_turn(copy); });
   }
 
   Values &values_;
@@ -346,12 +297,14 @@ private:
   const Statement &statement_;
   const std::vector<Node> &nodes_;
   LaneOperations lanes_;
+  TileMemory memory_;
   std::vector<bool> is_shared_; ///< By node: whether no copy's write can change it.
   std::vector<std::int64_t> panel_offsets_;
   std::int64_t panel_row_bytes_ = 0;
-  bool has_stored_vector_ = false;
   std::map<Key, Local> cells_;
   std::map<Key, Lanes> shared_;
+  std::map<Key, std::vector<tree>> turned_; ///< A turned access's value in each step.
+  std::map<Key, std::deque<Local>> echoes_; ///< What the last turn left for the first steps.
   std::map<size_t, Local> lowest_roots_;
 };
 

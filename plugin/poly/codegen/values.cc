@@ -256,11 +256,11 @@ tree Values::buffer(int owner, tree element, std::int64_t count, const char *nam
   return build_fold_addr_expr(decl);
 }
 
-tree Values::reference(const Node &access, const Counters &counters, tree type) {
+tree Values::reference(const Node &access, const Counters &counters, tree type, int beyond) {
   const Array &array = nest_.arrays[access.array];
   const auto group = static_cast<unsigned short>(access.array + 2);
   if (!array.is_scalar) {
-    tree place = pointer(access.polynomial, counters);
+    tree place = pointer(access.polynomial + beyond * int_size_in_bytes(access.type), counters);
     const unsigned alignment =
         std::min(get_object_alignment(access.value), TYPE_ALIGN(access.type));
     return groups_.mark(memory_at(place, type, alignment, array.alias_type), group);
@@ -272,7 +272,7 @@ tree Values::reference(const Node &access, const Counters &counters, tree type) 
     cells *= axis.size;
   }
   tree place = offset_pointer(buffer(access.array, array.type, cells, array.name.c_str()),
-                              cell * int_size_in_bytes(array.type));
+                              (cell + beyond) * int_size_in_bytes(array.type));
   return groups_.mark(
       memory_at(place, type, TYPE_ALIGN(array.type), build_pointer_type(array.type)), group);
 }

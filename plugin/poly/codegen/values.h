@@ -36,8 +36,9 @@ public:
   /// The Local that holds an access's scalar, if it is a register.
   Local *register_of(const Node &access);
 
-  /// The memory that an access touches at one instance, seen as `type`: its own or a vector of it.
-  tree reference(const Node &access, const Counters &counters, tree type);
+  /// The memory that an access touches at one instance, or that lies `beyond` elements past that,
+  /// seen as `type`: its own or a vector of it.
+  tree reference(const Node &access, const Counters &counters, tree type, int beyond = 0);
 
   tree panel_reference(const Expr &bytes, tree type);
 

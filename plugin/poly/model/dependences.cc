@@ -74,6 +74,19 @@ struct Accesses {
   Cells inputs; ///< An update's other reads.
 };
 
+/// Whether it reads other elements of an array that it writes, and all before it writes any.
+bool reads_ahead_of_writes(const Statement &statement) {
+  bool reads_others = false;
+  for (const Node &write : statement.nodes)
+    for (const Node &read : statement.nodes)
+      if (write.kind == Kind::Write && read.kind == Kind::Read && read.array == write.array) {
+        if (&read > &write)
+          return false;
+        reads_others |= !read.same_place(write);
+      }
+  return reads_others;
+}
+
 /// The pairs of instances that meet in a cell, in any of the `ways`.
 std::optional<isl::map>
 conflicts(std::initializer_list<std::pair<const Cells &, const Cells &>> ways) {
@@ -105,19 +118,22 @@ std::vector<Dependence> find_dependences(const Nest &nest) {
   std::vector<Dependence> dependences;
   for (size_t from = 0; from < accesses.size(); ++from)
     for (size_t to = 0; to < accesses.size(); ++to) {
-      const auto add = [&](const std::optional<isl::map> &unordered, bool commutes) {
+      const auto add = [&](const std::optional<isl::map> &unordered, bool commutes, bool only_overwrites = false) {
         if (!unordered)
           return;
         const isl::map pairs = in_original_order(nest, nest.statements[from], nest.statements[to],
                                                  unordered->coalesce());
         if (!pairs.is_empty())
-          dependences.push_back({from, to, pairs.coalesce(), commutes});
+          dependences.push_back({from, to, pairs.coalesce(), commutes, only_overwrites});
       };
       const Accesses &a = accesses[from];
       const Accesses &b = accesses[to];
       if (a.commutes_with(b)) {
         add(conflicts({{a.writes, b.inputs}, {a.inputs, b.writes}}), false);
         add(conflicts({{a.writes, b.writes}}), true);
+      } else if (from == to && reads_ahead_of_writes(nest.statements[from])) {
+        add(conflicts({{a.writes, a.reads}, {a.writes, a.writes}}), false);
+        add(conflicts({{a.reads, a.writes}}), false, true);
       } else {
         add(conflicts({{a.writes, b.reads}, {a.writes, b.writes}, {a.reads, b.writes}}), false);
       }

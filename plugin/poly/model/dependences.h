@@ -13,6 +13,9 @@ struct Dependence {
 
   /// Both update an integer, as `max` does, so that either may go first.
   bool commutes = false;
+
+  /// A statement overwrites what it read before. Vector lanes, which all read first, respect that.
+  bool only_overwrites = false;
 };
 
 /// The pairs from `pairs`, which relates the two statements, whose source originally runs first.

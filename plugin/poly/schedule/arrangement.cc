@@ -1,5 +1,7 @@
 #include "poly/schedule/arrangement.h"
 
+#include "poly/schedule/turning.h"
+
 namespace ssaopt::poly {
 namespace {
 
@@ -24,8 +26,10 @@ public:
       : planning_(planning), nest_(planning.nest), band_(band), main_(band.heaviest()) {}
 
   Arrangement choose() {
-    for (unsigned axis = 0; axis < band_.axes(); ++axis)
+    for (unsigned axis = 0; axis < band_.axes(); ++axis) {
       axes_.push_back(inner_axis(main_, axis));
+      ordered_.push_back(band_.orders(main_, axis));
+    }
     Arrangement plain = best_plain();
     const std::vector<size_t> heavy = tile_statements();
     // A deep skewed band has a time loop, and gets its tiles inside that.
@@ -39,8 +43,8 @@ public:
     for (unsigned inner = band_.axes(); inner-- > 0;)
       for (std::optional<unsigned> lanes : choices)
         for (std::optional<unsigned> rows : choices)
-          if (lanes != inner && rows != inner && lanes != rows && !(lanes && axes_[*lanes].carries))
-            try_shapes({plain.order, {}, inner, rows, lanes}, best);
+          if (lanes != inner && rows != inner && lanes != rows && !(lanes && ordered_[*lanes]))
+            try_kernels({plain.order, {}, inner, rows, lanes}, best);
     if (!best)
       return plain;
     const double needed = best->kernels[0].is_repeatable ? storeless_margin : kernel_margin;
@@ -70,7 +74,7 @@ private:
   }
 
   double plain_cycles(unsigned axis, Locality locality) const {
-    const std::vector<Dependence> dependences = band_.along(axis);
+    const std::vector<Dependence> &dependences = band_.along(axis);
     double cycles = 0;
     for (const auto &entry : band_.group().domains) {
       const size_t statement = entry.first;
@@ -256,14 +260,35 @@ private:
       return own.inner == Motion::Far &&
              (own.lanes == Motion::Adjacent || own.rows == Motion::Adjacent);
     };
-    return std::any_of(kernel.treatments.begin(), kernel.treatments.end(), strides) ? streamed_rows
-                                                                                    : 0;
+    if (std::none_of(kernel.treatments.begin(), kernel.treatments.end(), strides))
+      return 0;
+    // Turned accesses stream along the inner axis, and want long runs of it.
+    return streamed_rows * kernel.shape.steps;
   }
 
-  void try_shapes(Arrangement arrangement, std::optional<Arrangement> &best) {
+  void try_kernels(const Arrangement &arrangement, std::optional<Arrangement> &best) {
     const std::optional<Kernel> smallest = make_kernel(main_, arrangement);
     if (!smallest)
       return;
+    try_shapes(arrangement, *smallest, best);
+    if (!arrangement.lanes || arrangement.rows)
+      return;
+    // Shorter vectors cross fewer rows.
+    for (int lanes : std::set{std::min(smallest->shape.lanes, most_steps), smallest->shape.lanes}) {
+      Kernel straight = *smallest;
+      straight.shape.lanes = lanes;
+      const std::optional<Kernel> kernel = turned(planning_, band_, straight);
+      std::optional<Arrangement> better = best;
+      if (kernel && try_shapes(arrangement, *kernel, better) &&
+          is_turning_right(nest_, band_, *kernel, {arrangement.inner, *arrangement.lanes}))
+        best = better;
+    }
+  }
+
+  /// Returns whether some size of `smallest` is the best so far.
+  bool try_shapes(Arrangement arrangement, const Kernel &smallest,
+                  std::optional<Arrangement> &best) const {
+    bool has_won = false;
     const auto length = [&](std::optional<unsigned> axis) { return axis ? axes_[*axis].trips : 1; };
     // The share of a length that whole tiles cover; the rest is taken to run at a third the speed.
     const auto waste = [](double length, int size) {
@@ -271,9 +296,9 @@ private:
     };
     for (int rows : {most_rows, 6, 5, 4, 3, 2, 1})
       for (int vectors : {1, 2, 3, 4, 6, 8}) {
-        const Kernel kernel = resized(*smallest, rows, vectors);
+        const Kernel kernel = resized(smallest, rows, vectors);
         if ((rows > 1) != arrangement.rows.has_value() || (vectors > 1 && !arrangement.lanes) ||
-            rows > length(arrangement.rows) || kernel.shape.width() > length(arrangement.lanes))
+            rows > length(arrangement.rows) || kernel.shape.width() > length(arrangement.lanes) || kernel.shape.steps > length(arrangement.inner) || (rows == 5 && !band_.group().strips.empty()))
           continue;
         InnerAxis inner = axes_[arrangement.inner];
         arrangement.depth = depth_for(kernel);
@@ -286,15 +311,19 @@ private:
         arrangement.cycles = *each * total_weight() * waste(length(arrangement.rows), rows) *
                              waste(length(arrangement.lanes), kernel.shape.width());
         arrangement.kernels = {kernel};
-        if (!best || arrangement.cycles * margin < best->cycles)
+        if (getenv("TD")) fprintf(stderr, "inner %d rows %d lanes %d %dx%d steps %d: %g\n", arrangement.inner, arrangement.rows.value_or(9), arrangement.lanes.value_or(9), rows, kernel.shape.width(), kernel.shape.steps, arrangement.cycles / total_weight()); // TEMP
+        if (!best || arrangement.cycles * margin < best->cycles) {
           best = arrangement;
+          has_won = true;
+        }
       }
+    return has_won;
   }
 
   /// Gives another statement the same tile, if it suits.
   void add_twin(Arrangement &arrangement, size_t statement) {
     const Kernel model = arrangement.kernels[0];
-    if (arrangement.lanes && band_.carries(statement, *arrangement.lanes))
+    if (arrangement.lanes && band_.orders(statement, *arrangement.lanes))
       return;
     const std::optional<Kernel> smallest = make_kernel(statement, arrangement);
     if (!smallest || smallest->shape.lanes != model.shape.lanes)
@@ -309,6 +338,7 @@ private:
   const Band &band_;
   size_t main_;
   std::vector<InnerAxis> axes_;
+  std::vector<bool> ordered_; ///< By axis.
   std::map<const Node *, bool> final_;
   std::map<std::tuple<const Node *, std::optional<unsigned>, std::optional<unsigned>>, bool>
       private_;

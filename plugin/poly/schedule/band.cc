@@ -44,13 +44,16 @@ std::optional<Band> Band::find(const Planning &planning, const Group &group) {
       !std::all_of(band.points_.begin(), band.points_.end(), tells_apart) ||
       !std::all_of(band.dependences_.begin(), band.dependences_.end(), is_ordered))
     return std::nullopt;
-  if (band.axes() != 2 || !band.carries(band.heaviest(), 0) || !band.carries(band.heaviest(), 1))
-    return band;
+  for (unsigned axis = 0; axis < std::max(band.axes(), 2U); ++axis)
+    if (axis == band.axes() || !band.carries(band.heaviest(), axis))
+      return band;
   // A wavefront: with each row one step behind the one above, the rows of a tile are independent.
   for (auto &[statement, own] : *rows) {
-    own[1].shift += own[0].shift;
-    std::transform(own[1].factors.begin(), own[1].factors.end(), own[0].factors.begin(),
-                   own[1].factors.begin(), std::plus());
+    Row &last = own.back();
+    const Row &above = own.end()[-2];
+    last.shift += above.shift;
+    std::transform(last.factors.begin(), last.factors.end(), above.factors.begin(),
+                   last.factors.begin(), std::plus());
   }
   return Band(planning, group, *rows);
 }
@@ -76,14 +79,14 @@ Band::Band(const Planning &planning, const Group &group, const Rows &rows)
     if (is_onto)
       counters_[statement] = back.as_pw_multi_aff().as_multi_aff();
   }
-  for (const auto &[from, to, instances, commutes] : group.dependences) {
+  for (const auto &[from, to, instances, commutes, only_overwrites] : group.dependences) {
     isl::map pairs = instances.apply_domain(everywhere.at(from)).apply_range(everywhere.at(to));
     if (const isl::map turned = commutes ? backward_pairs(pairs) : isl::map::empty(pairs.space());
         !turned.is_empty()) {
       dependences_.push_back({to, from, turned.reverse(), true});
       pairs = pairs.subtract(turned);
     }
-    dependences_.push_back({from, to, pairs});
+    dependences_.push_back({from, to, pairs, false, only_overwrites});
   }
 }
 
@@ -104,30 +107,35 @@ bool Band::is_skewed() const {
   return false;
 }
 
-std::vector<Dependence> Band::along(unsigned axis) const {
-  std::vector<Dependence> found;
-  for (Dependence dependence : dependences_) {
+const std::vector<Dependence> &Band::along(unsigned axis) const {
+  const auto [found, is_new] = along_.try_emplace(axis);
+  for (Dependence dependence : is_new ? dependences_ : std::vector<Dependence>()) {
     for (unsigned other = 0; other < axes_; ++other)
       if (other != axis)
         dependence.pairs = where_equal(dependence.pairs, other);
     if (!dependence.pairs.is_empty())
-      found.push_back(dependence);
+      found->second.push_back(dependence);
   }
-  return found;
+  return found->second;
 }
 
-bool Band::carries(size_t statement, unsigned axis) const {
-  const std::vector<Dependence> found = along(axis);
-  return std::any_of(found.begin(), found.end(), [&](const Dependence &dependence) {
+bool Band::orders(size_t statement, unsigned axis) const {
+  return std::any_of(along(axis).begin(), along(axis).end(), [&](const Dependence &dependence) {
     return dependence.from == statement && dependence.to == statement;
   });
 }
 
+bool Band::carries(size_t statement, unsigned axis) const {
+  return std::any_of(along(axis).begin(), along(axis).end(), [&](const Dependence &dependence) {
+    return dependence.from == statement && dependence.to == statement &&
+           !dependence.only_overwrites;
+  });
+}
+
 isl::set Band::values(unsigned axis, const isl::set &constraint) const {
-  const isl::map projection = tuple_of(constraint, {dimension_on(constraint, axis)});
-  isl::set all = isl::set::empty(universe(constraint.ctx(), 1).space());
+  isl::set all = isl::set::empty(universe(group_.known.ctx(), 1).space());
   for (const auto &entry : points_)
-    all = all.unite(entry.second.range().apply(projection));
+    all = all.unite(values_of(entry.second.range().intersect(constraint), axis));
   return all;
 }
 

@@ -33,9 +33,12 @@ public:
   Direction direction(size_t statement, unsigned axis) const;
 
   /// The dependences, between points, whose ends agree on all axes but `axis`.
-  std::vector<Dependence> along(unsigned axis) const;
+  const std::vector<Dependence> &along(unsigned axis) const;
 
   /// Whether `statement` depends on itself along `axis` alone.
+  bool orders(size_t statement, unsigned axis) const;
+
+  /// Whether it does so in a way that keeps a loop along the axis from running in vectors.
   bool carries(size_t statement, unsigned axis) const;
 
   /// The values that the statements' points take on `axis`, where `constraint` holds.
@@ -51,6 +54,7 @@ private:
   std::map<size_t, isl::map> points_;
   std::map<size_t, std::optional<isl::multi_aff>> counters_;
   std::vector<Dependence> dependences_;
+  mutable std::map<unsigned, std::vector<Dependence>> along_;
 };
 
 } // namespace ssaopt::poly

@@ -237,6 +237,9 @@ private:
                 {select(hits, select(keeps_start, stretch.first, bad.last + 1), stretch.first),
                  select(hits, select(keeps_start, bad.first - 1, stretch.last), stretch.last)});
     }
+    if (const int steps = kernel.shape.steps; steps > 1)
+      stretch = named(code, inner,
+                      {stretch.first, stretch.first + floor_divide(stretch.length(), steps) * steps - 1});
     return {stretch, filled.exists};
   }
 
@@ -244,7 +247,7 @@ private:
                 const std::pair<Expr, Expr> &last_row_and_lane, const std::optional<Panel> &panel) {
     Tile tile{
         kernel.statement, kernel.shape, kernel.treatments,       variable(arrangement_.inner, ""),
-        stretch,          {},           last_row_and_lane.first, last_row_and_lane.second};
+        stretch,          {},           last_row_and_lane.first, last_row_and_lane.second, kernel.shape.steps};
     std::vector<Expr> corner;
     for (unsigned axis = 0; axis < band_.axes(); ++axis)
       corner.push_back(axis == arrangement_.inner                         ? tile.counter
@@ -301,6 +304,12 @@ private:
                            {},
                            index + 1 == kernels.size()});
     };
+    if (stretch.first == whole.first && stretch.last == whole.last) {
+      const Code others =
+          (fits && exists).is(1) ? Code() : attempt(box, kernels, index + 1, is_wide, panel, rest);
+      code.emplace_back(If{whole.first <= whole.last, {If{fits && exists, tile, others}}});
+      return code;
+    }
     if (stretch.first == whole.first) {
       code.emplace_back(If{runs, tile});
       run_side(code, {select(runs, stretch.last + 1, whole.first), whole.last});
@@ -328,7 +337,7 @@ private:
     for (const auto &entry : band_.group().domains)
       statements.push_back(entry.first);
     std::vector<std::pair<size_t, size_t>> edges;
-    const std::vector<Dependence> dependences = band_.along(order.empty() ? 0 : order.back());
+    const std::vector<Dependence> &dependences = band_.along(order.empty() ? 0 : order.back());
     edges.reserve(dependences.size());
     for (const Dependence &dependence : dependences)
       edges.emplace_back(dependence.from, dependence.to);
@@ -423,7 +432,7 @@ void BoxWriter::describe_kernel(Outcome &outcome) const {
   };
   std::map<LoopId, std::int64_t> &least = outcome.least_lengths[kernel.statement];
   const std::int64_t ragged_length = arrangement_.kernels.size() > 1 ? 160 : 80;
-  least[loop_along(arrangement_.inner)] = arrangement_.lanes ? 2 : 4;
+  least[loop_along(arrangement_.inner)] = shape.steps > 1 ? 4 * shape.steps : arrangement_.lanes ? 2 : 4;
   outcome.wishes[loop_along(arrangement_.inner)] = {1,
                                                     arrangement_.depth ? arrangement_.depth : 1024};
   if (const std::optional<unsigned> axis = arrangement_.lanes) {
@@ -443,6 +452,8 @@ void BoxWriter::describe_kernel(Outcome &outcome) const {
   for (size_t i = 0; i < statement.nodes.size(); ++i)
     if (kernel.treatments[i].packed)
       outcome.note("packed " + quoted(nest_.arrays[statement.nodes[i].array].name));
+    else if (kernel.treatments[i].turned)
+      outcome.note("transposed " + quoted(nest_.arrays[statement.nodes[i].array].name));
 }
 
 } // namespace

@@ -10,41 +10,12 @@ constexpr double load_cycles = 0.5;
 constexpr double store_cycles = 1;
 constexpr double lane_move_cycles = 0.5;
 constexpr double forwarding_latency = 7;
+constexpr double shuffle_latency = 5;
 constexpr double reorder_window = 160;
 constexpr double streamed_bytes_per_cycle = 24;
 constexpr double cache_ways = 8;
 constexpr double line_miss_cycles = 3;
 constexpr double tile_setup_cycles = 30;
-
-struct Timing {
-  double issue;
-  double latency;
-};
-
-Timing timing_of(const Node &node, bool on_vectors) {
-  const bool is_float = FLOAT_TYPE_P(node.type);
-  if (is_square_root(node))
-    return {on_vectors ? 12. : 8., 20};
-  switch (node.code) {
-  case CALL_EXPR:
-    return {20, 20};
-  case RDIV_EXPR:
-    return {on_vectors ? 7. : 4.5, 14};
-  case TRUNC_DIV_EXPR:
-  case TRUNC_MOD_EXPR:
-    return {3, 10};
-  case MULT_EXPR:
-    return {TREE_CODE(node.type) == COMPLEX_TYPE ? 4 : is_float ? 0.5 : 1, 4};
-  case PAREN_EXPR:
-  case COMPOUND_EXPR:
-  case REALPART_EXPR:
-  case IMAGPART_EXPR:
-  case COMPLEX_EXPR:
-    return {0, 0};
-  default:
-    return {is_float || on_vectors ? 0.5 : 0.25, is_float ? 3. : 1.};
-  }
-}
 
 bool moves(Motion motion) {
   return motion != Motion::None;
@@ -70,6 +41,39 @@ struct StatementCost::Usage {
   }
 };
 
+struct StatementCost::Timing {
+  double issue;
+  double latency;
+};
+
+StatementCost::Timing StatementCost::timing_of(const Node &node, int lanes) const {
+  const bool is_float = FLOAT_TYPE_P(node.type);
+  const bool on_vectors = lanes > 1;
+  if (is_square_root(node))
+    return {on_vectors ? 12. : 8., 20};
+  switch (node.code) {
+  case CALL_EXPR:
+    return has_instruction(node, statement_, lanes) ? Timing{0.5, 4}
+           : on_vectors                             ? Timing{1.5, 6}
+                                                    : Timing{20, 20};
+  case RDIV_EXPR:
+    return {on_vectors ? 7. : 4.5, 14};
+  case TRUNC_DIV_EXPR:
+  case TRUNC_MOD_EXPR:
+    return {3, 10};
+  case MULT_EXPR:
+    return {TREE_CODE(node.type) == COMPLEX_TYPE ? 4 : is_float ? 0.5 : 1, 4};
+  case PAREN_EXPR:
+  case COMPOUND_EXPR:
+  case REALPART_EXPR:
+  case IMAGPART_EXPR:
+  case COMPLEX_EXPR:
+    return {0, 0};
+  default:
+    return {is_float || on_vectors ? 0.5 : 0.25, is_float ? 3. : 1.};
+  }
+}
+
 Motion StatementCost::motion(const Node &access, const Direction &direction) const {
   if (access.is_access() && nest_.arrays[access.array].is_scalar) {
     const auto window = windows_.find(access.array);
@@ -89,6 +93,16 @@ Motion StatementCost::motion(const Node &access, const Direction &direction) con
   if (bytes == int_size_in_bytes(access.type))
     return Motion::Adjacent;
   return std::abs(bytes) < machine_.line_bytes ? Motion::Near : Motion::Far;
+}
+
+int StatementCost::stride(const Node &access, const Direction &direction) const {
+  constexpr std::int64_t longest = 4;
+  if (!access.is_access() || nest_.arrays[access.array].is_scalar)
+    return 0;
+  const std::optional<Polynomial> change = nest_.atoms.change(access.polynomial, direction);
+  const std::int64_t bytes = change ? change->as_constant().value_or(0) : 0;
+  const std::int64_t size = int_size_in_bytes(access.type);
+  return bytes % size == 0 && std::abs(bytes / size) <= longest ? static_cast<int>(bytes / size) : 0;
 }
 
 bool StatementCost::walks_backwards(const Direction &direction) const {
@@ -122,6 +136,10 @@ std::vector<Treatment> StatementCost::treat(const TileShape &shape) const {
     if (node.is_access() || node.kind == Kind::Index)
       own = {motion(node, shape.inner), motion(node, shape.across_rows),
              motion(node, shape.across_lanes)};
+    if (const int gap = own.lanes == Motion::Near ? stride(node, shape.across_lanes) : 0;
+        gap && node.guard == Node::none && (gap == -1 || !is_written(node)) && lanes() > 1 &&
+        can_shuffle(node.type, lanes()))
+      own.stride = gap;
     if (node.is_access()) {
       // Holding a cell loads it, which is safe only if the source always touches it.
       own.held =
@@ -170,7 +188,7 @@ bool StatementCost::fits_in_tile() const {
              return node.length.has_value();
            return node.is_access()
                       ? nest_.arrays[node.array].table.has_value() || !fits_in_lane(node.type)
-                      : (node.is_call() && !is_square_root(node)) ||
+                      : (node.is_call() && !is_square_root(node) && !has_vector_form(node, statement_, lanes())) ||
                             !fits_in_lane(statement_.nodes[node.operands[0]].type);
          });
 }
@@ -192,7 +210,7 @@ bool StatementCost::is_contiguous(const Direction &direction) const {
                statement_.nodes[node.operands[1]].value &&
                CONSTANT_CLASS_P(statement_.nodes[node.operands[1]].value);
            return !may_trap && !node.sets_errno() &&
-                  (divides_by_constant || has_vector_form(node, statement_, width));
+                  (divides_by_constant || (node.is_call() ? has_instruction : has_vector_form)(node, statement_, width));
          });
 }
 
@@ -206,7 +224,8 @@ bool StatementCost::fills_vectors(const Direction &direction) const {
     if (TREE_CODE(node.type) != BOOLEAN_TYPE && Machine::lanes_for(node.type) != width)
       return false;
     if (node.is_access())
-      return own == Motion::Adjacent && (node.guard == Node::none || machine_.masks_accesses);
+      return treatments[&node - statement_.nodes.data()].stride ||
+             (own == Motion::Adjacent && (node.guard == Node::none || machine_.masks_accesses));
     return node.kind == Kind::Compute && has_vector_form(node, statement_, width);
   };
   return width > 1 && fits_in_tile() &&
@@ -224,6 +243,39 @@ bool StatementCost::is_fused(size_t index) const {
          });
 }
 
+/// For one copy of an access.
+StatementCost::Usage StatementCost::access_usage(size_t index, const TileShape &shape,
+                                                 const Treatment &own) const {
+  const Node &node = statement_.nodes[index];
+  double pieces = 1;
+  double shuffles = 0;
+  int registers = 0;
+  if (own.echo) {
+    shuffles = std::abs(own.echo->shift);
+    pieces = shuffles / shape.vectors;
+    registers = own.echo->age;
+  } else if (own.turned) {
+    pieces = static_cast<double>(shape.lanes) / shape.steps;
+    shuffles = (pieces - 1) / 2 + std::log2(shape.steps);
+    registers = (shape.steps + 2) / 3;
+  } else if (own.stride && !own.packed && shape.lanes > 1) {
+    pieces = std::abs(own.stride);
+    shuffles = std::max(pieces - 1, 1.);
+  } else if (moves(own.lanes) && shape.lanes > 1 && !own.packed &&
+             (own.lanes != Motion::Adjacent ||
+              (node.guard != Node::none && !own.held && !machine_.masks_accesses))) {
+    pieces = shape.lanes;
+    shuffles = pieces * (node.guard == Node::none ? 1 : 4);
+  }
+  const bool reads = node.kind == Kind::Read;
+  return {shuffles * lane_move_cycles,
+          reads ? pieces * load_cycles : 0,
+          reads ? 0 : pieces * store_cycles,
+          pieces + shuffles,
+          0,
+          registers};
+}
+
 StatementCost::Usage StatementCost::usage(const TileShape &shape,
                                           const std::vector<Treatment> &treatments) const {
   const std::vector<Node> &nodes = statement_.nodes;
@@ -236,29 +288,25 @@ StatementCost::Usage StatementCost::usage(const TileShape &shape,
     const int copies =
         (moves(own.rows) || is_rewritten ? shape.rows : 1) * (moves(own.lanes) ? shape.vectors : 1);
     if (node.is_access()) {
-      const bool is_whole = !is_vector || own.packed ||
-                            (own.lanes == Motion::Adjacent &&
-                             (node.guard == Node::none || own.held || machine_.masks_accesses));
-      const double pieces = copies * (is_whole ? 1 : shape.lanes);
-      const double cycles = pieces * (node.kind == Kind::Read ? load_cycles : store_cycles);
-      const double shuffles =
-          is_whole ? 0 : pieces * lane_move_cycles * (node.guard == Node::none ? 1 : 4);
+      const Usage each = access_usage(i, shape, own);
       const bool is_first = std::none_of(&nodes[0], &node, [&](const Node &other) {
         return other.is_access() && other.same_place(node);
       });
       if (own.held) {
-        usage.setup += cycles + shuffles;
+        usage.setup += copies * (each.loads + each.stores + each.arithmetic);
         usage.registers += is_first ? copies : 0;
         continue;
       }
-      (node.kind == Kind::Read ? usage.loads : usage.stores) += cycles;
-      usage.arithmetic += shuffles;
-      usage.operations += pieces + shuffles / lane_move_cycles;
+      usage.loads += copies * each.loads;
+      usage.stores += copies * each.stores;
+      usage.arithmetic += copies * each.arithmetic;
+      usage.operations += copies * each.operations;
       // What all rows share stays in registers from the first row to the last.
-      usage.registers += !moves(own.rows) && !is_rewritten && shape.rows > 1 ? copies : 0;
+      usage.registers +=
+          copies * (each.registers + (!moves(own.rows) && !is_rewritten && shape.rows > 1));
     } else if (node.kind == Kind::Compute && moves(own.inner) && !is_fused(i)) {
       const bool by_lane = is_vector && !has_vector_form(node, statement_, shape.lanes);
-      const double issue = timing_of(node, is_vector && !by_lane).issue;
+      const double issue = timing_of(node, is_vector && !by_lane ? shape.lanes : 1).issue;
       const double masking = node.guard != Node::none ? 1 : 0;
       usage.arithmetic += copies * ((by_lane ? shape.lanes * (issue + 1) : issue) + masking);
       usage.operations += copies * ((by_lane ? shape.lanes * 3 : 1) + 2 * masking);
@@ -283,11 +331,15 @@ double StatementCost::chain_latency(const std::vector<Treatment> &treatments, do
     });
     if (node.kind == Kind::Read && writes_array && treatments[i].held == is_written(node))
       ready[i] = treatments[i].held ? 0 : reload;
+    if (const std::optional<Echo> &echo = treatments[i].echo; treatments[i].turned)
+      ready[i] = echo && nodes[echo->source].kind == Kind::Write
+                     ? std::abs(echo->shift) * shuffle_latency
+                     : -1;
     for (int operand : node.operands)
       if (ready[operand] >= 0)
         ready[i] = std::max(ready[i], ready[operand] + (node.kind != Kind::Compute || is_fused(i)
                                                             ? 0
-                                                            : timing_of(node, false).latency));
+                                                            : timing_of(node, moves(treatments[i].lanes) && has_vector_form(node, statement_, lanes()) ? lanes() : 1).latency));
     if (node.kind == Kind::Write)
       longest = std::max(longest, ready[i]);
   }
@@ -308,6 +360,7 @@ bool StatementCost::is_sweep() const {
 /// moves through is taken to be cached.
 double StatementCost::traffic(const TileShape &shape, const std::vector<Treatment> &treatments,
                               Locality locality) const {
+  const int fewest_loops = is_sweep() ? 1 : 2;
   std::set<std::pair<int, LoopSet>> streams;
   double rows_at_once = 0;
   double cycles = 0;
@@ -315,7 +368,7 @@ double StatementCost::traffic(const TileShape &shape, const std::vector<Treatmen
     const Node &node = statement_.nodes[i];
     const Treatment &own = treatments[i];
     const LoopSet loops = nest_.atoms.varies_in(node.polynomial);
-    if (!node.is_access() || own.held || own.packed || popcount_hwi(loops) < (is_sweep() ? 1 : 2) ||
+    if (!node.is_access() || own.held || own.packed || popcount_hwi(loops) < fewest_loops ||
         !streams.emplace(node.array, own.inner == Motion::Far ? loops : ~loops).second)
       continue;
     const auto is_close = [](Motion motion) { return moves(motion) && motion < Motion::Far; };
@@ -331,7 +384,9 @@ double StatementCost::traffic(const TileShape &shape, const std::vector<Treatmen
     cycles += each / (moves(own.rows) ? 1 : shape.rows) / (moves(own.lanes) ? 1 : shape.width());
   }
   // Rows a power of two apart compete for the ways of one cache set.
-  cycles *= std::pow(std::max(1., rows_at_once / cache_ways), 3);
+  // Turned accesses take most of a line at once, and suffer less.
+  const double crowding = std::max(1., rows_at_once / cache_ways);
+  cycles = shape.steps > 1 ? cycles + std::pow(crowding - 1, 2) / 6 : cycles * std::pow(crowding, 3);
   return locality == Locality::Cached ? 0 : locality == Locality::Reused ? cycles / 4 : cycles;
 }
 
@@ -394,7 +449,7 @@ std::optional<double> StatementCost::tiled(const TileShape &shape,
   if (shape.lanes == 1 && shape.rows > most_integer_rows &&
       INTEGRAL_TYPE_P(statement_.nodes.back().type))
     return std::nullopt;
-  if (used.registers > machine_.registers || used.operations > most_operations)
+  if (used.registers > machine_.registers || used.operations * shape.steps > most_operations)
     return std::nullopt;
   // Chains never overlap perfectly, and a load is never quite free.
   const double waiting = axis.carries ? 1.5 * chain_latency(treatments, forwarding_latency) : 0;

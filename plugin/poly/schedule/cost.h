@@ -32,6 +32,9 @@ public:
 
   Motion motion(const Node &access, const Direction &direction) const;
 
+  /// By how many elements an access to memory moves, if by a few; otherwise 0.
+  int stride(const Node &access, const Direction &direction) const;
+
   /// Whether more accesses step to the element before than to the one after.
   bool walks_backwards(const Direction &direction) const;
 
@@ -67,8 +70,11 @@ public:
 
 private:
   struct Usage;
+  struct Timing;
   double loop_cost(const InnerAxis &axis, bool vectorized, Locality locality) const;
   Usage usage(const TileShape &shape, const std::vector<Treatment> &treatments) const;
+  Usage access_usage(size_t index, const TileShape &shape, const Treatment &own) const;
+  Timing timing_of(const Node &node, int lanes) const;
   double chain_latency(const std::vector<Treatment> &treatments, double reload) const;
   double traffic(const TileShape &shape, const std::vector<Treatment> &treatments,
                  Locality locality) const;

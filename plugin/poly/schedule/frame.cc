@@ -94,7 +94,7 @@ const Frame::Room &Frame::room_for(const Kernel &kernel, unsigned inner) {
   Room room{
       simple_hull(filled.gist(whole)), {}, !isl_set_is_box(region.get()) || !obstructed.is_empty()};
   for (const isl::basic_set &piece :
-       pieces_of(isl::manage(isl_set_remove_divs(obstructed.copy())).intersect(filled).coalesce()))
+       pieces_of(without_divisions(obstructed).intersect(filled).coalesce()))
     room.obstacles.push_back(simple_hull(isl::set(piece).gist(filled)));
   return rooms_.emplace(kernel.statement, room).first->second;
 }

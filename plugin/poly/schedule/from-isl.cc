@@ -97,7 +97,7 @@ FromIsl::Slice FromIsl::slice(const isl::basic_set &piece, const Interval &outer
 
 std::vector<FromIsl::Slice> FromIsl::parts_of(const isl::set &values) const {
   std::vector<Slice> parts;
-  const isl::set plain = isl::manage(isl_set_remove_divs(values.copy()));
+  const isl::set plain = without_divisions(values);
   for (const isl::basic_set &piece : pieces_of(plain.gist_params(known_).coalesce())) {
     const Limits found = limits(piece);
     if (!found.first || !found.last)
@@ -283,7 +283,7 @@ Interval enter_loop(const Nest &nest, isl::set &known, const isl::set &values, V
                     Variable last) {
   const FromIsl from(nest, known, {});
   const isl::set present =
-      isl::manage(isl_set_remove_divs(values.copy())).intersect_params(known).coalesce();
+      without_divisions(values).intersect_params(known).coalesce();
   Interval range = from.loop_bounds(present);
   const isl::set limits = isl::manage(isl_basic_set_drop_constraints_not_involving_dims(
       simple_hull(present).release(), isl_dim_set, 0, 1));

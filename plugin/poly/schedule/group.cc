@@ -88,9 +88,10 @@ void Outcome::note(const std::string &text) {
 void Outcome::then(const Outcome &next) {
   append(code, next.code);
   cycles += next.cycles;
-  for (const auto &[loop, wish] : next.wishes)
-    wishes[loop] = {std::max(wishes[loop].multiple, wish.multiple),
-                    std::max(wishes[loop].size, wish.size)};
+  for (const auto &[loop, wish] : next.wishes) {
+    const std::int64_t multiple = std::lcm(wishes[loop].multiple, wish.multiple);
+    wishes[loop] = {multiple, std::max({wishes[loop].size, wish.size, multiple})};
+  }
   windows.insert(next.windows.begin(), next.windows.end());
   panel_bytes = std::max(panel_bytes, next.panel_bytes);
   for (const std::string &text : next.notes)

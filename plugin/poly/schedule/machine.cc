@@ -14,6 +14,15 @@ int count_registers() {
   return std::clamp(count, 8, 32);
 }
 
+/// Whether `fmax` and `fmin` of two zeros are known to give the second. C leaves that open.
+bool library_prefers_second() {
+#if defined(TARGET_SSE2) && defined(OPTION_GLIBC)
+  return TARGET_64BIT && OPTION_GLIBC;
+#else
+  return false;
+#endif
+}
+
 } // namespace
 
 Machine::Machine()
@@ -52,18 +61,46 @@ bool can_mask_accesses(tree vector_type) {
          can_vec_mask_load_store_p(mode, mask, false);
 }
 
-bool is_square_root(const Node &node) {
-  if (!node.is_call())
+bool can_shuffle(tree element, int lanes) {
+  constexpr std::int64_t shortest_bytes = 16;
+  if (lanes * int_size_in_bytes(element) < shortest_bytes)
     return false;
-  const combined_fn function = gimple_call_combined_fn(node.source);
-  return function == CFN_BUILT_IN_SQRT || function == CFN_BUILT_IN_SQRTF || function == CFN_SQRT;
+  const machine_mode mode = TYPE_MODE(build_vector_type(element, lanes));
+  return VECTOR_MODE_P(mode) && (int_size_in_bytes(element) >= 4 || can_vec_perm_var_p(mode));
+}
+
+internal_fn function_of(const Node &node) {
+  if (!node.is_call())
+    return IFN_LAST;
+  if (gimple_call_internal_p(node.source))
+    return gimple_call_internal_fn(node.source);
+  return gimple_call_builtin_p(node.source, BUILT_IN_NORMAL)
+             ? associated_internal_fn(gimple_call_fndecl(node.source))
+             : IFN_LAST;
+}
+
+bool has_instruction(const Node &node, const Statement &statement, int lanes) {
+  const internal_fn function = function_of(node);
+  if (function == IFN_LAST || !direct_internal_fn_p(function) ||
+      !direct_internal_fn(function).vectorizable || (node.sets_errno() && function != IFN_SQRT))
+    return false;
+  tree type = statement.nodes[node.operands[0]].type;
+  const auto is_alike = [&](int operand) {
+    return types_compatible_p(statement.nodes[operand].type, type);
+  };
+  return fits_in_lane(type) && std::all_of(node.operands.begin(), node.operands.end(), is_alike) &&
+         (types_compatible_p(node.type, type) ||
+          (INTEGRAL_TYPE_P(type) && INTEGRAL_TYPE_P(node.type))) &&
+         direct_internal_fn_supported_p(
+             function, lanes == 1 ? type : build_vector_type(type, lanes), OPTIMIZE_FOR_SPEED);
 }
 
 bool has_vector_form(const Node &node, const Statement &statement, int lanes) {
   const bool is_truth = TREE_CODE(node.type) == BOOLEAN_TYPE;
-  const auto vector_type = [&] { return build_vector_type(node.type, lanes); };
-  if (is_square_root(node))
-    return direct_internal_fn_supported_p(IFN_SQRT, vector_type(), OPTIMIZE_FOR_SPEED);
+  if (node.is_call())
+    return has_instruction(node, statement, lanes) ||
+           ((function_of(node) == IFN_FMAX || function_of(node) == IFN_FMIN) &&
+            library_prefers_second() && !flag_signaling_nans);
   switch (node.code) {
   case COND_EXPR:
   case FLOAT_EXPR:

@@ -61,6 +61,7 @@ struct TileShape {
   int rows = 1;
   int vectors = 1;
   int lanes = 1;
+  int steps = 1; ///< That it takes at once along the inner axis; see turning.h.
 
   int width() const { return vectors * lanes; }
 };
@@ -73,6 +74,13 @@ enum class Motion : std::uint8_t {
   Far,
 };
 
+/// A read finds its value where `source` had it `age` steps earlier, and `shift` lanes further on.
+struct Echo {
+  size_t source;
+  int age;
+  int shift;
+};
+
 /// What a tile does with one node.
 struct Treatment {
   Motion inner = Motion::None;
@@ -80,6 +88,10 @@ struct Treatment {
   Motion lanes = Motion::None;
   bool held = false;   ///< An access whose cells stay in registers for the whole tile.
   bool packed = false; ///< A read through the panel, a contiguous copy that tiles share.
+  bool prefetched = false; ///< Rows are too many for the processor to follow by itself.
+  int stride = 0;      ///< Elements from lane to lane, if that is not 1 but shuffles can bridge it.
+  int turned = 0;      ///< For a turned access, elements from step to step: 1 or -1.
+  std::optional<Echo> echo{};
 };
 
 struct Tile {
@@ -94,7 +106,7 @@ struct Tile {
   Expr last_row;
   Expr last_lane;
 
-  std::int64_t step = 1; ///< The number of lanes, if they lie along the inner axis.
+  std::int64_t step = 1; ///< The shape's steps, or its lanes if they lie along the inner axis.
   Expr panel_origin{};   ///< The value of `counter` that the panel starts at.
   Expr pack_from{};      ///< The first value in `range` that the panel lacks.
 };

@@ -32,6 +32,17 @@ size_t operations_in(const Code &code, const Nest &nest) {
   return count;
 }
 
+/// Whether a dependence exists only `when` run-time offsets happen to line up. GCC tests for that,
+/// and runs its vectors otherwise.
+bool rests_on_offsets(const isl::set &when, const isl::set &domain) {
+  const std::vector<isl::id> sizes = parameters_of(domain);
+  const std::vector<isl::id> needed = parameters_of(when);
+  return std::any_of(needed.begin(), needed.end(), [&](const isl::id &parameter) {
+    return std::none_of(sizes.begin(), sizes.end(),
+                        [&](const isl::id &size) { return size.get() == parameter.get(); });
+  });
+}
+
 class Planner {
 public:
   explicit Planner(Planning &planning)
@@ -91,12 +102,14 @@ private:
   bool innermost_carries(const std::vector<Dependence> &dependences, LoopId loop) const {
     return std::any_of(dependences.begin(), dependences.end(), [&](const Dependence &dependence) {
       if (nest_.statements[dependence.from].loop != loop ||
-          nest_.statements[dependence.to].loop != loop)
+          nest_.statements[dependence.to].loop != loop || dependence.only_overwrites)
         return false;
       isl::map pairs = dependence.pairs;
       for (unsigned depth = 0; depth < outline_.loops[loop].depth; ++depth)
         pairs = where_equal(pairs, depth);
-      return !where_less(pairs, outline_.loops[loop].depth).is_empty();
+      const isl::set when = where_less(pairs, outline_.loops[loop].depth).wrap().params();
+      const isl::set &domain = nest_.statements[dependence.from].domain;
+      return !when.is_empty() && !rests_on_offsets(when, domain);
     });
   }
 
@@ -274,9 +287,11 @@ private:
       range = range.within({strip->first, strip->second});
     group.fixed[loop] = counter;
     std::vector<Dependence> inside;
-    for (const auto &[from, to, pairs, commutes] : group.dependences)
-      if (const isl::map left = where_equal(pairs, outline_.loops[loop].depth); !left.is_empty())
-        inside.push_back({from, to, left.coalesce(), commutes});
+    for (Dependence dependence : group.dependences) {
+      dependence.pairs = where_equal(dependence.pairs, outline_.loops[loop].depth).coalesce();
+      if (!dependence.pairs.is_empty())
+        inside.push_back(dependence);
+    }
     group.dependences = std::move(inside);
     Outcome outcome = plan(std::move(group));
     outcome.code = {Loop{counter, range, 1, std::move(outcome.code)}};

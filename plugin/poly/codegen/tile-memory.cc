@@ -1,0 +1,201 @@
+#include "poly/codegen/tile-memory.h"
+
+#include "poly/schedule/machine.h"
+
+namespace ssaopt::poly {
+
+Counters TileMemory::counters(Copy copy, int lane) const {
+  Counters moved = tile_.origin;
+  const auto move = [&](const Direction &direction, int steps, const Expr &most) {
+    for (const auto &[loop, step] : direction) {
+      Expr &counter = moved[values_.nest().outline.loops[loop].depth];
+      counter = counter + (steps == 0 ? 0 : min_of(steps, most)) * step;
+    }
+  };
+  move(shape_.inner, copy.step, copy.step);
+  move(shape_.across_rows, copy.row, tile_.last_row);
+  move(shape_.across_lanes, copy.vector * shape_.lanes + lane, tile_.last_lane);
+  return moved;
+}
+
+void TileMemory::storing(const std::function<void()> &code) {
+  has_stored_vector_ = false;
+  code();
+  if (has_stored_vector_)
+    builder_.stop_dependence_analysis();
+}
+
+/// Whether one vector access covers the lanes, with a mask if it is guarded or clipped.
+bool TileMemory::is_whole(size_t node, const std::optional<Lanes> &guard) const {
+  return treatment(node).lanes == Motion::Adjacent &&
+         (!(guard || is_clipped()) || can_mask_accesses(lanes_.type_for(nodes_[node].type)));
+}
+
+/// The lanes that a clipped tile does not repeat.
+Lanes TileMemory::real_lanes(size_t node) {
+  tree type = build_nonstandard_integer_type(TYPE_PRECISION(nodes_[node].type), false);
+  const Lanes numbers = lanes_.gather(type, [&](int lane) { return build_int_cst(type, lane); });
+  return lanes_.compare(LE_EXPR, type, numbers,
+                        {builder_.convert(type, values_.number(tile_.last_lane))});
+}
+
+tree TileMemory::whole_reference(size_t node, Copy copy, int lane) {
+  return values_.reference(nodes_[node], counters(copy, lane), lanes_.type_for(nodes_[node].type));
+}
+
+tree TileMemory::lane_reference(size_t node, Copy copy, int lane) {
+  return values_.reference(nodes_[node], counters(copy, lane), nodes_[node].type);
+}
+
+/// The cells that one lane of a turned access touches in all the tile's steps.
+tree TileMemory::piece_reference(size_t node, Copy copy, int lane) {
+  copy.step = treatment(node).turned < 0 ? shape_.steps - 1 : 0;
+  return values_.reference(nodes_[node], counters(copy, lane),
+                           build_vector_type(nodes_[node].type, shape_.steps));
+}
+
+/// A real branch: given a choice between two addresses, GCC may load from both.
+void TileMemory::in_lane(const std::optional<Lanes> &guard, int lane,
+                         const std::function<void()> &access) {
+  builder_.when(guard ? lanes_.lane(*guard, boolean_type_node, lane) : boolean_true_node,
+                profile_probability::even(), access);
+}
+
+tree TileMemory::load_lane(size_t node, Copy copy, int lane, const std::optional<Lanes> &guard) {
+  if (!guard)
+    return builder_.load(lane_reference(node, copy, lane));
+  Local loaded(nodes_[node].type, "guarded");
+  builder_.write(loaded, build_zero_cst(nodes_[node].type));
+  in_lane(guard, lane,
+          [&] { builder_.write(loaded, builder_.load(lane_reference(node, copy, lane))); });
+  return builder_.read(loaded);
+}
+
+/// If a GCC that takes a masked access for a blend can see into the mask or the stored value, it
+/// may pick an instruction that faults in unused lanes.
+tree TileMemory::hidden(tree operand, tree mask) {
+  if (!takes_masks_for_blends || VECTOR_MODE_P(TYPE_MODE(TREE_TYPE(mask))))
+    return operand;
+  return builder_.opaque(operand, operand == mask ? mask_output : vector_output);
+}
+
+/// The arguments that masked loads and stores share.
+std::array<tree, 3> TileMemory::masked_place(size_t node, Copy copy,
+                                             const std::optional<Lanes> &guard) {
+  tree reference = whole_reference(node, copy);
+  tree address = TREE_OPERAND(reference, 0);
+  tree type = nodes_[node].type;
+  tree mask = lanes_.mask(guard ? *guard : real_lanes(node), type);
+  if (guard && is_clipped())
+    mask = builder_.op(BIT_AND_EXPR, TREE_TYPE(mask), mask, lanes_.mask(real_lanes(node), type));
+  return {address,
+          build_int_cst(TREE_TYPE(TREE_OPERAND(reference, 1)), TYPE_ALIGN(TREE_TYPE(reference))),
+          hidden(mask, mask)};
+}
+
+/// Loads all from the lowest lane's cell to the highest's, and no more.
+tree TileMemory::load_strided(size_t node, Copy copy) {
+  const int lanes = shape_.lanes;
+  const int stride = treatment(node).stride;
+  const int lowest = stride < 0 ? lanes - 1 : 0;
+  const auto cell_of = [&](int lane) { return (lane - lowest) * stride; };
+  const auto load_from = [&](int first) {
+    return builder_.load(values_.reference(nodes_[node], counters(copy, lowest),
+                                           lanes_.type_for(nodes_[node].type), first));
+  };
+  tree picked = load_from(0);
+  if (stride == -1)
+    return builder_.shuffle(picked, picked, cell_of);
+  for (int part = 1; part < std::abs(stride); ++part) {
+    const int first = std::min(part * lanes, (std::abs(stride) - 1) * (lanes - 1));
+    picked = builder_.shuffle(picked, load_from(first), [&](int lane) {
+      const int cell = cell_of(lane);
+      if (cell >= first && cell < first + lanes)
+        return lanes + cell - first;
+      return part == 1 && cell < lanes ? cell : lane;
+    });
+  }
+  return picked;
+}
+
+Lanes TileMemory::load(size_t node, Copy copy, const std::optional<Lanes> &guard) {
+  tree type = nodes_[node].type;
+  const auto one = [&](int lane) { return load_lane(node, copy, lane, guard); };
+  if (Local *local = values_.register_of(nodes_[node]))
+    return {builder_.read(*local)};
+  if (treatment(node).lanes == Motion::None)
+    return {one(0)};
+  if (treatment(node).stride && !guard && !is_clipped())
+    return {load_strided(node, copy)};
+  if (!is_whole(node, guard))
+    return lanes_.gather(type, one);
+  if (!guard && !is_clipped())
+    return {builder_.load(whole_reference(node, copy))};
+  const auto [address, alignment, mask] = masked_place(node, copy, guard);
+  const Lanes loaded{builder_.emit(
+      build_masked_load(lanes_.type_for(type), address, alignment, mask), lanes_.type_for(type))};
+  return is_clipped() ? lanes_.select(type, real_lanes(node), loaded, {one(shape_.lanes - 1)})
+                      : loaded;
+}
+
+void TileMemory::store(size_t node, Copy copy, const Lanes &value,
+                       const std::optional<Lanes> &guard) {
+  tree type = nodes_[node].type;
+  const bool is_plain = !guard && !is_clipped();
+  const bool is_reversed = is_plain && treatment(node).stride == -1;
+  if (!is_whole(node, guard) && !is_reversed) {
+    for (int lane = 0; lane < shape_.lanes; ++lane) {
+      tree element = lanes_.lane(value, type, lane);
+      in_lane(guard, lane, [&] { builder_.store(lane_reference(node, copy, lane), element); });
+    }
+    return;
+  }
+  has_stored_vector_ = true;
+  tree vector = lanes_.spread(value, type);
+  if (const int last = shape_.lanes - 1; is_reversed)
+    return builder_.store(whole_reference(node, copy, last),
+                          builder_.shuffle(vector, vector, [&](int lane) { return last - lane; }));
+  if (is_plain)
+    return builder_.store(whole_reference(node, copy), vector);
+  const auto [address, alignment, mask] = masked_place(node, copy, guard);
+  builder_.emit(
+      gimple_build_call_internal(IFN_MASK_STORE, 4, address, alignment, mask, hidden(vector, mask)),
+      void_type_node);
+}
+
+std::vector<tree> TileMemory::load_turned(size_t node, Copy copy, int shift) {
+  const int first = copy.vector * shape_.lanes;
+  std::vector<tree> steps;
+  for (int step = 0; step < shape_.steps; ++step) {
+    std::vector<tree> pieces;
+    for (int lane = step; lane < shape_.lanes; lane += shape_.steps)
+      pieces.push_back(builder_.load(piece_reference(
+          node, copy, std::clamp(first + lane - shift, 0, shape_.width() - 1) - first)));
+    steps.push_back(lanes_.join(pieces));
+  }
+  lanes_.transpose(steps);
+  if (treatment(node).turned < 0)
+    std::reverse(steps.begin(), steps.end());
+  return steps;
+}
+
+void TileMemory::prefetch(size_t node, Copy copy) {
+  constexpr int bytes_ahead = 512;
+  tree type = nodes_[node].type;
+  const auto ahead = static_cast<int>(treatment(node).turned * bytes_ahead / int_size_in_bytes(type));
+  for (int lane = 0; lane < shape_.lanes; ++lane)
+    builder_.prefetch(values_.reference(nodes_[node], counters(copy, lane), type, ahead));
+}
+
+void TileMemory::store_turned(size_t node, Copy copy, std::vector<tree> steps) {
+  has_stored_vector_ = true;
+  if (treatment(node).turned < 0)
+    std::reverse(steps.begin(), steps.end());
+  lanes_.transpose(steps);
+  for (int lane = 0; lane < shape_.lanes; ++lane)
+    builder_.store(piece_reference(node, copy, lane),
+                   builder_.lanes(steps[lane % shape_.steps], lane - lane % shape_.steps,
+                                  shape_.steps));
+}
+
+} // namespace ssaopt::poly

@@ -1,0 +1,63 @@
+// Moves the vectors of a register tile to and from memory.
+#pragma once
+
+#include "poly/codegen/lanes.h"
+#include "poly/codegen/values.h"
+
+namespace ssaopt::poly {
+
+/// One of a tile's copies of its statement.
+struct Copy {
+  int row;
+  int vector;
+  int step = 0; ///< Past the tile's counter.
+};
+
+class TileMemory {
+public:
+  TileMemory(Values &values, LaneOperations &lanes, const Tile &tile)
+      : values_(values), builder_(values.builder()), lanes_(lanes), tile_(tile), shape_(tile.shape),
+        nodes_(values.nest().statements[tile.statement].nodes) {}
+
+  Counters counters(Copy copy, int lane) const;
+
+  /// Lanes whose `guard` is false touch no memory.
+  Lanes load(size_t node, Copy copy, const std::optional<Lanes> &guard = std::nullopt);
+  void store(size_t node, Copy copy, const Lanes &value, const std::optional<Lanes> &guard);
+  tree load_lane(size_t node, Copy copy, int lane, const std::optional<Lanes> &guard = std::nullopt);
+
+  /// A turned access's vector for each of the tile's steps. Each lane loads what the one `shift`
+  /// before it reads, or else the nearest.
+  std::vector<tree> load_turned(size_t node, Copy copy, int shift = 0);
+  void store_turned(size_t node, Copy copy, std::vector<tree> steps);
+
+  /// Asks for what each lane of a turned access will need a little later.
+  void prefetch(size_t node, Copy copy);
+
+  /// Runs `code`, which may store. GCC's dependence tests take two accesses of one size for equal
+  /// or apart. Vectors also overlap in part, and predictive commoning then drops stores.
+  void storing(const std::function<void()> &code);
+
+private:
+  const Treatment &treatment(size_t node) const { return tile_.treatments[node]; }
+  bool is_clipped() const { return !tile_.last_lane.is(shape_.width() - 1); }
+  bool is_whole(size_t node, const std::optional<Lanes> &guard) const;
+  Lanes real_lanes(size_t node);
+  tree whole_reference(size_t node, Copy copy, int lane = 0);
+  tree lane_reference(size_t node, Copy copy, int lane);
+  tree piece_reference(size_t node, Copy copy, int lane);
+  void in_lane(const std::optional<Lanes> &guard, int lane, const std::function<void()> &access);
+  tree hidden(tree operand, tree mask);
+  std::array<tree, 3> masked_place(size_t node, Copy copy, const std::optional<Lanes> &guard);
+  tree load_strided(size_t node, Copy copy);
+
+  Values &values_;
+  Builder &builder_;
+  LaneOperations &lanes_;
+  const Tile &tile_;
+  const TileShape &shape_;
+  const std::vector<Node> &nodes_;
+  bool has_stored_vector_ = false;
+};
+
+} // namespace ssaopt::poly
