@@ -1,7 +1,7 @@
 // Expands loop nests, and for `nest` also reschedules and vectorises them.
+#include "passes/generated-function.h"
 #include "passes/parking.h"
 #include "passes/pass.h"
-#include "passes/silence.h"
 #include "poly/planned-nest.h"
 #include "ssa/undefined.h"
 #include "ssaopt/extraction.h"
@@ -31,11 +31,6 @@ Checked<> check_options() {
   return {};
 }
 
-void finish(tree function) {
-  Settings::exempt(function);
-  silence_warnings_in(function);
-}
-
 /// Each fast path becomes a function, so that its stack and registers cost nothing when the
 /// original loops run.
 void apply_all(const std::vector<poly::PlannedNest> &plans, const char *suffix) {
@@ -52,9 +47,9 @@ void apply_all(const std::vector<poly::PlannedNest> &plans, const char *suffix) 
   {
     Extractor extractor;
     for (const poly::FastPath &path : paths) {
-      std::for_each(path.functions.begin(), path.functions.end(), finish);
+      std::for_each(path.functions.begin(), path.functions.end(), finish_generated);
       if (Checked<Extracted> extracted = extractor.extract(path.region, suffix)) {
-        finish(extracted->function);
+        finish_generated(extracted->function);
         calls.emplace_back(&path.original, extracted->call);
       }
     }

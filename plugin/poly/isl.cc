@@ -97,6 +97,10 @@ isl::basic_set simple_hull(const isl::set &set) {
   return isl::manage(isl_set_simple_hull(without_divisions(set).release()));
 }
 
+bool is_convex(const isl::set &set) {
+  return set.n_basic_set() == 1 && isl_basic_set_dim(pieces_of(set)[0].get(), isl_dim_div) == 0;
+}
+
 std::vector<isl::basic_set> pieces_of(const isl::set &set) {
   std::vector<isl::basic_set> pieces;
   set.foreach_basic_set([&](const isl::basic_set &piece) { pieces.push_back(piece); });

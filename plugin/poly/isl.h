@@ -73,6 +73,9 @@ isl::set without_divisions(const isl::set &set);
 /// One piece that holds the set, bounded by shifts of its own constraints, without divisions.
 isl::basic_set simple_hull(const isl::set &set);
 
+/// Whether it is one piece, without divisions.
+bool is_convex(const isl::set &set);
+
 std::vector<isl::basic_set> pieces_of(const isl::set &set);
 std::vector<isl::id> parameters_of(const isl::set &set);
 

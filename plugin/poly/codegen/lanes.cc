@@ -163,7 +163,8 @@ Lanes LaneOperations::call(const Node &node, const std::vector<Lanes> &operands)
   auto_vec<tree> arguments;
   for (const Lanes &operand : operands)
     arguments.safe_push(spread(operand, type));
-  const Lanes result{builder_.emit(gimple_build_call_internal_vec(function, arguments), type_for(type))};
+  const Lanes result{
+      builder_.emit(gimple_build_call_internal_vec(function, arguments), type_for(type))};
   return types_compatible_p(type, node.type) ? result : convert(node, result);
 }
 

@@ -182,7 +182,8 @@ std::vector<tree> TileMemory::load_turned(size_t node, Copy copy, int shift) {
 void TileMemory::prefetch(size_t node, Copy copy) {
   constexpr int bytes_ahead = 512;
   tree type = nodes_[node].type;
-  const auto ahead = static_cast<int>(treatment(node).turned * bytes_ahead / int_size_in_bytes(type));
+  const auto ahead =
+      static_cast<int>(treatment(node).turned * bytes_ahead / int_size_in_bytes(type));
   for (int lane = 0; lane < shape_.lanes; ++lane)
     builder_.prefetch(values_.reference(nodes_[node], counters(copy, lane), type, ahead));
 }
@@ -193,9 +194,9 @@ void TileMemory::store_turned(size_t node, Copy copy, std::vector<tree> steps) {
     std::reverse(steps.begin(), steps.end());
   lanes_.transpose(steps);
   for (int lane = 0; lane < shape_.lanes; ++lane)
-    builder_.store(piece_reference(node, copy, lane),
-                   builder_.lanes(steps[lane % shape_.steps], lane - lane % shape_.steps,
-                                  shape_.steps));
+    builder_.store(
+        piece_reference(node, copy, lane),
+        builder_.lanes(steps[lane % shape_.steps], lane - lane % shape_.steps, shape_.steps));
 }
 
 } // namespace ssaopt::poly

@@ -24,7 +24,8 @@ public:
   /// Lanes whose `guard` is false touch no memory.
   Lanes load(size_t node, Copy copy, const std::optional<Lanes> &guard = std::nullopt);
   void store(size_t node, Copy copy, const Lanes &value, const std::optional<Lanes> &guard);
-  tree load_lane(size_t node, Copy copy, int lane, const std::optional<Lanes> &guard = std::nullopt);
+  tree load_lane(size_t node, Copy copy, int lane,
+                 const std::optional<Lanes> &guard = std::nullopt);
 
   /// A turned access's vector for each of the tile's steps. Each lane loads what the one `shift`
   /// before it reads, or else the nearest.

@@ -135,8 +135,9 @@ private:
           });
       const Lanes value{builder_.read(cells_.at(cell_key(i, copy)))};
       memory_.store(i, copy, value,
-            is_certain ? std::nullopt
-                       : std::optional(lanes_.differ(node.type, value, memory_.load(i, copy))));
+                    is_certain
+                        ? std::nullopt
+                        : std::optional(lanes_.differ(node.type, value, memory_.load(i, copy))));
       cells_.erase(cell_key(i, copy));
     }
   }
@@ -151,7 +152,9 @@ private:
   }
 
   Lanes index(size_t node, Copy copy) {
-    const auto one = [&](int lane) { return values_.index(nodes_[node], memory_.counters(copy, lane)); };
+    const auto one = [&](int lane) {
+      return values_.index(nodes_[node], memory_.counters(copy, lane));
+    };
     return varies_by_lane(node) ? lanes_.gather(nodes_[node].type, one) : Lanes{one(0)};
   }
 
@@ -232,12 +235,14 @@ private:
     if (shift == 0)
       return own;
     const Copy next{copy.row, copy.vector + shift, copy.step};
-    tree beside = next.vector >= 0 && next.vector < shape_.vectors
-                      ? unshifted_echo(node, next)
-                      : lanes_.spread({memory_.load_lane(node, copy, shift < 0 ? 0 : shape_.lanes - 1)},
-                                      nodes_[node].type);
-    return shift < 0 ? builder_.shuffle(beside, own, [&](int lane) { return shape_.lanes + lane - 1; })
-                     : builder_.shuffle(own, beside, [](int lane) { return lane + 1; });
+    tree beside =
+        next.vector >= 0 && next.vector < shape_.vectors
+            ? unshifted_echo(node, next)
+            : lanes_.spread({memory_.load_lane(node, copy, shift < 0 ? 0 : shape_.lanes - 1)},
+                            nodes_[node].type);
+    return shift < 0
+               ? builder_.shuffle(beside, own, [&](int lane) { return shape_.lanes + lane - 1; })
+               : builder_.shuffle(own, beside, [](int lane) { return lane + 1; });
   }
 
   /// A turned access, whose write only keeps the value for now.

@@ -118,7 +118,8 @@ std::vector<Dependence> find_dependences(const Nest &nest) {
   std::vector<Dependence> dependences;
   for (size_t from = 0; from < accesses.size(); ++from)
     for (size_t to = 0; to < accesses.size(); ++to) {
-      const auto add = [&](const std::optional<isl::map> &unordered, bool commutes, bool only_overwrites = false) {
+      const auto add = [&](const std::optional<isl::map> &unordered, bool commutes,
+                           bool only_overwrites = false) {
         if (!unordered)
           return;
         const isl::map pairs = in_original_order(nest, nest.statements[from], nest.statements[to],

@@ -57,7 +57,7 @@ public:
   }
 
   StatementCost cost_of(size_t statement) const {
-    return {nest_, nest_.statements[statement], planning_.machine, band_.group().windows};
+    return planning_.cost_of(statement, band_.group());
   }
 
 private:
@@ -79,11 +79,11 @@ private:
     for (const auto &entry : band_.group().domains) {
       const size_t statement = entry.first;
       InnerAxis inner{{}, false, 1};
-      if (band_.counters(statement))
+      if (band_.is_solid(statement))
         inner = inner_axis(statement, axis);
       inner.carries |=
           std::any_of(dependences.begin(), dependences.end(), [&](const Dependence &d) {
-            return d.from == statement && d.to != statement && band_.counters(d.to) &&
+            return d.from == statement && d.to != statement && band_.is_solid(d.to) &&
                    std::any_of(dependences.begin(), dependences.end(), [&](const Dependence &back) {
                      return back.from == d.to && back.to == statement;
                    });
@@ -145,14 +145,11 @@ private:
     std::vector<size_t> heavy;
     for (const auto &entry : band_.group().domains) {
       const size_t statement = entry.first;
-      if (!band_.counters(statement) || planning_.weights[statement] * 4 < planning_.weights[main_])
+      if (!band_.is_solid(statement) || planning_.weights[statement] * 4 < planning_.weights[main_])
         continue;
-      const isl::set region = band_.points(statement).range();
-      const auto is_apart = [&](size_t other) {
-        return region.is_disjoint(band_.points(other).range());
-      };
-      if (region.n_basic_set() != 1 || region.intersect_params(nest_.context).is_empty() ||
-          isl_basic_set_dim(pieces_of(region)[0].get(), isl_dim_div) != 0 ||
+      const isl::set &region = band_.region(statement);
+      const auto is_apart = [&](size_t other) { return region.is_disjoint(band_.region(other)); };
+      if (!is_convex(region) || region.intersect_params(nest_.context).is_empty() ||
           !cost_of(statement).fits_in_tile() || !std::all_of(heavy.begin(), heavy.end(), is_apart))
         return {};
       heavy.push_back(statement);
@@ -298,7 +295,9 @@ private:
       for (int vectors : {1, 2, 3, 4, 6, 8}) {
         const Kernel kernel = resized(smallest, rows, vectors);
         if ((rows > 1) != arrangement.rows.has_value() || (vectors > 1 && !arrangement.lanes) ||
-            rows > length(arrangement.rows) || kernel.shape.width() > length(arrangement.lanes) || kernel.shape.steps > length(arrangement.inner) || (rows == 5 && !band_.group().strips.empty()))
+            rows > length(arrangement.rows) || kernel.shape.width() > length(arrangement.lanes) ||
+            kernel.shape.steps > length(arrangement.inner) ||
+            (rows == 5 && !band_.group().strips.empty()))
           continue;
         InnerAxis inner = axes_[arrangement.inner];
         arrangement.depth = depth_for(kernel);
@@ -311,7 +310,11 @@ private:
         arrangement.cycles = *each * total_weight() * waste(length(arrangement.rows), rows) *
                              waste(length(arrangement.lanes), kernel.shape.width());
         arrangement.kernels = {kernel};
-        if (getenv("TD")) fprintf(stderr, "inner %d rows %d lanes %d %dx%d steps %d: %g\n", arrangement.inner, arrangement.rows.value_or(9), arrangement.lanes.value_or(9), rows, kernel.shape.width(), kernel.shape.steps, arrangement.cycles / total_weight()); // TEMP
+        if (getenv("TD"))
+          fprintf(stderr, "inner %d rows %d lanes %d %dx%d steps %d: %g\n", arrangement.inner,
+                  arrangement.rows.value_or(9), arrangement.lanes.value_or(9), rows,
+                  kernel.shape.width(), kernel.shape.steps,
+                  arrangement.cycles / total_weight()); // TEMP
         if (!best || arrangement.cycles * margin < best->cycles) {
           best = arrangement;
           has_won = true;

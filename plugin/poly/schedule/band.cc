@@ -39,9 +39,7 @@ std::optional<Band> Band::find(const Planning &planning, const Group &group) {
       return std::nullopt;
   }
   Band band(planning, group, *rows);
-  const auto tells_apart = [](const auto &entry) { return entry.second.is_injective(); };
-  if (!band.counters(band.heaviest()) ||
-      !std::all_of(band.points_.begin(), band.points_.end(), tells_apart) ||
+  if (!band.is_solid(band.heaviest()) || band.counters_.size() < band.points_.size() ||
       !std::all_of(band.dependences_.begin(), band.dependences_.end(), is_ordered))
     return std::nullopt;
   for (unsigned axis = 0; axis < std::max(band.axes(), 2U); ++axis)
@@ -73,11 +71,15 @@ Band::Band(const Planning &planning, const Group &group, const Rows &rows)
     points_.emplace(statement, everywhere.at(statement).intersect_domain(domain));
     const isl::map back =
         everywhere.at(statement).intersect_domain(fixed_space(*nest_, group, statement)).reverse();
-    const bool is_onto = back.is_single_valued() &&
-                         isl::set::universe(back.domain().space()).is_subset(back.domain());
-    counters_[statement] = std::nullopt;
-    if (is_onto)
-      counters_[statement] = back.as_pw_multi_aff().as_multi_aff();
+    regions_.emplace(statement, points_.at(statement).range());
+    if (!back.is_single_valued())
+      continue;
+    back.as_pw_multi_aff().foreach_piece(
+        [&, own = statement](const isl::set &where, const isl::multi_aff &counters) {
+          counters_.emplace(own, counters);
+          if (isl::set::universe(where.space()).is_subset(where))
+            solid_.insert(own);
+        });
   }
   for (const auto &[from, to, instances, commutes, only_overwrites] : group.dependences) {
     isl::map pairs = instances.apply_domain(everywhere.at(from)).apply_range(everywhere.at(to));
@@ -90,9 +92,17 @@ Band::Band(const Planning &planning, const Group &group, const Rows &rows)
   }
 }
 
+Counters Band::counters_at(size_t statement, const std::vector<Expr> &point) const {
+  Counters counters;
+  const isl::multi_aff &function = counters_.at(statement);
+  for (unsigned i = 0; i < function.size(); ++i)
+    counters.push_back(FromIsl(*nest_).value(function.at(static_cast<int>(i)), point));
+  return counters;
+}
+
 Direction Band::direction(size_t statement, unsigned axis) const {
   Direction direction;
-  const isl::multi_aff &function = *counters(statement);
+  const isl::multi_aff &function = counters_.at(statement);
   for (unsigned dimension = 0; dimension < function.size(); ++dimension)
     if (const std::int64_t step = integer_of(isl::manage(isl_aff_get_coefficient_val(
             function.at(static_cast<int>(dimension)).get(), isl_dim_in, static_cast<int>(axis)))))
@@ -134,8 +144,8 @@ bool Band::carries(size_t statement, unsigned axis) const {
 
 isl::set Band::values(unsigned axis, const isl::set &constraint) const {
   isl::set all = isl::set::empty(universe(group_.known.ctx(), 1).space());
-  for (const auto &entry : points_)
-    all = all.unite(values_of(entry.second.range().intersect(constraint), axis));
+  for (const auto &entry : regions_)
+    all = all.unite(values_of(entry.second.intersect(constraint), axis));
   return all;
 }
 

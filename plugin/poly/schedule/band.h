@@ -24,13 +24,19 @@ public:
   /// From a statement's instances to their points.
   const isl::map &points(size_t statement) const { return points_.at(statement); }
 
-  /// For a statement with an instance at every point of some region, its counters at a point.
-  const std::optional<isl::multi_aff> &counters(size_t statement) const {
-    return counters_.at(statement);
-  }
+  const isl::set &region(size_t statement) const { return regions_.at(statement); }
+
+  /// A statement's counters at one of its points.
+  Counters counters_at(size_t statement, const std::vector<Expr> &point) const;
+
+  /// Whether the statement's region is as thick as the band, rather than lying in a plane.
+  bool is_solid(size_t statement) const { return solid_.count(statement) != 0; }
 
   /// For such a statement, how its counters move along an axis.
   Direction direction(size_t statement, unsigned axis) const;
+
+  /// The heaviest statement's loop that an axis mainly is.
+  LoopId loop_along(unsigned axis) const { return direction(heaviest_, axis).begin()->first; }
 
   /// The dependences, between points, whose ends agree on all axes but `axis`.
   const std::vector<Dependence> &along(unsigned axis) const;
@@ -52,7 +58,9 @@ private:
   unsigned axes_;
   size_t heaviest_;
   std::map<size_t, isl::map> points_;
-  std::map<size_t, std::optional<isl::multi_aff>> counters_;
+  std::map<size_t, isl::set> regions_;
+  std::map<size_t, isl::multi_aff> counters_;
+  std::set<size_t> solid_;
   std::vector<Dependence> dependences_;
   mutable std::map<unsigned, std::vector<Dependence>> along_;
 };

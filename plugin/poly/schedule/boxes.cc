@@ -1,8 +1,7 @@
 #include "poly/schedule/boxes.h"
 
-#include "poly/schedule/frame.h"
+#include "poly/schedule/plain-loops.h"
 #include "poly/schedule/tasks.h"
-#include "poly/schedule/vector-loops.h"
 #include "support/source-text.h"
 
 namespace ssaopt::poly {
@@ -14,7 +13,8 @@ class BoxWriter {
 public:
   BoxWriter(const Planning &planning, const Band &band)
       : planning_(planning), nest_(planning.nest), band_(band),
-        arrangement_(choose_arrangement(planning, band)), frame_(nest_, band) {}
+        arrangement_(choose_arrangement(planning, band)), frame_(nest_, band),
+        plain_(planning, band, arrangement_, frame_) {}
 
   Outcome write() {
     Outcome outcome{{}, arrangement_.cycles};
@@ -24,7 +24,7 @@ public:
     } else if (!arrangement_.blocks.empty()) {
       outcome.code = in_outer_loops(in_waves([&](const Box &box) { return plain_blocks(box, 0); }));
     } else {
-      outcome.code = plain_loops(frame_.in({}));
+      outcome.code = plain_.everywhere();
     }
     describe(outcome);
     if (uses_threads()) {
@@ -36,12 +36,7 @@ public:
 
 private:
   Variable variable(unsigned axis, const char *suffix) const {
-    return planning_.variables.add(nest_.outline.loops[loop_along(axis)].name + suffix);
-  }
-
-  /// The heaviest statement's loop that an axis mainly is.
-  LoopId loop_along(unsigned axis) const {
-    return band_.direction(band_.heaviest(), axis).begin()->first;
+    return planning_.variables.add(nest_.outline.loops[band_.loop_along(axis)].name + suffix);
   }
 
   std::vector<unsigned> boxed_axes() const {
@@ -72,11 +67,7 @@ private:
       is_filled = is_filled && box[axis].first <= box[axis].last;
     }
     code.emplace_back(If{is_filled, inner(box)});
-    for (auto loop = loops.rbegin(); loop != loops.rend(); ++loop) {
-      loop->body = std::move(code);
-      code = {*loop};
-    }
-    return code;
+    return inside_loops(std::move(loops), std::move(code));
   }
 
   Expr named(Code &code, const std::string &name, const Expr &value) const {
@@ -88,7 +79,7 @@ private:
   }
 
   Interval named(Code &code, unsigned axis, const Interval &range) const {
-    const std::string &name = nest_.outline.loops[loop_along(axis)].name;
+    const std::string &name = nest_.outline.loops[band_.loop_along(axis)].name;
     const Expr first = named(code, name + "_from", range.first);
     return {first, named(code, name + "_to", range.last)};
   }
@@ -152,7 +143,7 @@ private:
 
   Code plain_blocks(const Box &box, size_t level) {
     if (level == arrangement_.blocks.size())
-      return plain_loops(frame_.in(box));
+      return plain_.in(box);
     return cut(box, boxed_axes()[level], arrangement_.blocks[level],
                [&](const Box &part) { return plain_blocks(part, level + 1); });
   }
@@ -189,7 +180,7 @@ private:
       const bool is_narrow_already =
           shape.vectors == 1 && !kernels[0].panel_row_bytes && !kernels[0].is_repeatable;
       if (!is_wide || !arrangement_.lanes || is_narrow_already)
-        return plain_loops(frame_.in(box));
+        return plain_.in(box);
       std::vector<Kernel> narrow;
       std::transform(kernels.begin(), kernels.end(), std::back_inserter(narrow), narrowed);
       return tiles(box, narrow, false);
@@ -238,24 +229,24 @@ private:
                  select(hits, select(keeps_start, bad.first - 1, stretch.last), stretch.last)});
     }
     if (const int steps = kernel.shape.steps; steps > 1)
-      stretch = named(code, inner,
-                      {stretch.first, stretch.first + floor_divide(stretch.length(), steps) * steps - 1});
+      stretch =
+          named(code, inner,
+                {stretch.first, stretch.first + floor_divide(stretch.length(), steps) * steps - 1});
     return {stretch, filled.exists};
   }
 
   Code run_tile(const Box &box, const Interval &stretch, const Kernel &kernel,
                 const std::pair<Expr, Expr> &last_row_and_lane, const std::optional<Panel> &panel) {
     Tile tile{
-        kernel.statement, kernel.shape, kernel.treatments,       variable(arrangement_.inner, ""),
-        stretch,          {},           last_row_and_lane.first, last_row_and_lane.second, kernel.shape.steps};
+        kernel.statement,  kernel.shape, kernel.treatments,       variable(arrangement_.inner, ""),
+        stretch,           {},           last_row_and_lane.first, last_row_and_lane.second,
+        kernel.shape.steps};
     std::vector<Expr> corner;
     for (unsigned axis = 0; axis < band_.axes(); ++axis)
       corner.push_back(axis == arrangement_.inner                         ? tile.counter
                        : axis == arrangement_.lanes && kernel.is_mirrored ? box[axis].last
                                                                           : box[axis].first);
-    const isl::multi_aff &counters = *band_.counters(kernel.statement);
-    for (unsigned i = 0; i < counters.size(); ++i)
-      tile.origin.push_back(FromIsl(nest_).value(counters.at(static_cast<int>(i)), corner));
+    tile.origin = band_.counters_at(kernel.statement, corner);
     if (!kernel.panel_row_bytes)
       return {tile};
 
@@ -330,57 +321,6 @@ private:
     return code;
   }
 
-  /// Statements get their own innermost loops where the dependences allow.
-  Code plain_loops(const FromIsl &from) const {
-    const std::vector<unsigned> &order = arrangement_.order;
-    std::vector<size_t> statements;
-    for (const auto &entry : band_.group().domains)
-      statements.push_back(entry.first);
-    std::vector<std::pair<size_t, size_t>> edges;
-    const std::vector<Dependence> &dependences = band_.along(order.empty() ? 0 : order.back());
-    edges.reserve(dependences.size());
-    for (const Dependence &dependence : dependences)
-      edges.emplace_back(dependence.from, dependence.to);
-    const std::vector<std::vector<size_t>> parts = components(statements, edges);
-
-    unsigned deepest = 0;
-    for (const auto &entry : band_.group().domains)
-      deepest = std::max(deepest, entry.second.tuple_dim());
-    const isl::set &inside = frame_.inside();
-    isl::union_map schedule = isl::union_map::empty(inside.ctx());
-    std::set<size_t> vectorizable;
-    for (size_t part = 0; part < parts.size(); ++part)
-      for (size_t statement : parts[part]) {
-        std::vector<isl::pw_aff> time;
-        time.reserve(order.size() + 1);
-        for (unsigned axis : order)
-          time.push_back(dimension_on(inside, axis));
-        time.insert(time.end() - (order.empty() ? 0 : 1),
-                    constant_on(inside, static_cast<std::int64_t>(part)));
-        isl::map when = band_.points(statement).apply_range(tuple_of(inside, time));
-        if (parts.size() < statements.size())
-          when = concatenated(when, original_time(nest_, statement, deepest));
-        schedule = schedule.unite(when);
-        if (parts[part].size() == 1 && is_vector_loop(statement))
-          vectorizable.insert(statement);
-      }
-    const Code loops =
-        from.loops(schedule, planning_.variables, band_.axes(),
-                   [&](size_t statement) { return vectorizable.count(statement) != 0; });
-    return vectorizable.empty() ? loops : with_vector_loops(planning_, band_, order.back(), loops);
-  }
-
-  bool is_vector_loop(size_t statement) const {
-    if (arrangement_.order.empty() || !band_.counters(statement))
-      return false;
-    const unsigned axis = arrangement_.order.back();
-    const StatementCost cost(nest_, nest_.statements[statement], planning_.machine,
-                             band_.group().windows);
-    // Beside kernels, plain loops see only slivers.
-    return arrangement_.kernels.empty() && !band_.carries(statement, axis) &&
-           cost.can_vectorize(band_.direction(statement, axis));
-  }
-
   void describe(Outcome &outcome) const;
   void describe_kernel(Outcome &outcome) const;
 
@@ -389,6 +329,7 @@ private:
   const Band &band_;
   Arrangement arrangement_;
   Frame frame_;
+  PlainLoops plain_;
   bool is_ragged_ = false;
 };
 
@@ -401,13 +342,13 @@ void BoxWriter::describe(Outcome &outcome) const {
   if (!arrangement_.kernels.empty())
     return describe_kernel(outcome);
   const size_t main = band_.heaviest();
-  const LoopId innermost = loop_along(arrangement_.order.back());
+  const LoopId innermost = band_.loop_along(arrangement_.order.back());
   const LoopId original = nest_.statements[main].loop;
   const auto name = [&](LoopId loop) { return quoted(nest_.outline.loops[loop].name); };
   if (innermost != original && planning_.is_heavy(main))
     outcome.note("interchanged " + name(innermost) + " and " + name(original));
 
-  if (is_vector_loop(main) && planning_.is_heavy(main))
+  if (plain_.is_vector_loop(main) && planning_.is_heavy(main))
     outcome.note("vectorised " + name(innermost));
   if (planning_.is_heavy(main))
     outcome.wishes[innermost] = {16, long_strip};
@@ -428,25 +369,27 @@ void BoxWriter::describe_kernel(Outcome &outcome) const {
   const TileShape &shape = kernel.shape;
   const Statement &statement = nest_.statements[kernel.statement];
   const auto name = [&](unsigned axis) {
-    return quoted(nest_.outline.loops[loop_along(axis)].name);
+    return quoted(nest_.outline.loops[band_.loop_along(axis)].name);
   };
   std::map<LoopId, std::int64_t> &least = outcome.least_lengths[kernel.statement];
   const std::int64_t ragged_length = arrangement_.kernels.size() > 1 ? 160 : 80;
-  least[loop_along(arrangement_.inner)] = shape.steps > 1 ? 4 * shape.steps : arrangement_.lanes ? 2 : 4;
-  outcome.wishes[loop_along(arrangement_.inner)] = {1,
-                                                    arrangement_.depth ? arrangement_.depth : 1024};
+  least[band_.loop_along(arrangement_.inner)] = shape.steps > 1      ? 4 * shape.steps
+                                                : arrangement_.lanes ? 2
+                                                                     : 4;
+  outcome.wishes[band_.loop_along(arrangement_.inner)] = {1, arrangement_.depth ? arrangement_.depth
+                                                                                : 1024};
   if (const std::optional<unsigned> axis = arrangement_.lanes) {
     outcome.note("vectorised " + name(*axis));
     // Where the bounds depend on each other, edges are a larger share of the work.
-    least[loop_along(*axis)] = is_ragged_ && arrangement_.rows ? ragged_length : shape.lanes;
-    outcome.wishes[loop_along(*axis)] = {shape.width(),
-                                         kernel.panel_row_bytes ? shape.width() : 256};
+    least[band_.loop_along(*axis)] = is_ragged_ && arrangement_.rows ? ragged_length : shape.lanes;
+    outcome.wishes[band_.loop_along(*axis)] = {shape.width(),
+                                               kernel.panel_row_bytes ? shape.width() : 256};
   }
   if (const std::optional<unsigned> axis = arrangement_.rows) {
     outcome.note("jammed " + name(*axis));
-    least[loop_along(*axis)] = shape.rows;
-    outcome.wishes[loop_along(*axis)] = {shape.rows,
-                                         kernel.panel_row_bytes ? block_rows() : shape.rows};
+    least[band_.loop_along(*axis)] = shape.rows;
+    outcome.wishes[band_.loop_along(*axis)] = {shape.rows,
+                                               kernel.panel_row_bytes ? block_rows() : shape.rows};
   }
   outcome.note(std::to_string(shape.rows) + "x" + std::to_string(shape.width()) + " register tile");
   for (size_t i = 0; i < statement.nodes.size(); ++i)

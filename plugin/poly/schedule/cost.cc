@@ -102,7 +102,8 @@ int StatementCost::stride(const Node &access, const Direction &direction) const 
   const std::optional<Polynomial> change = nest_.atoms.change(access.polynomial, direction);
   const std::int64_t bytes = change ? change->as_constant().value_or(0) : 0;
   const std::int64_t size = int_size_in_bytes(access.type);
-  return bytes % size == 0 && std::abs(bytes / size) <= longest ? static_cast<int>(bytes / size) : 0;
+  return bytes % size == 0 && std::abs(bytes / size) <= longest ? static_cast<int>(bytes / size)
+                                                                : 0;
 }
 
 bool StatementCost::walks_backwards(const Direction &direction) const {
@@ -188,7 +189,8 @@ bool StatementCost::fits_in_tile() const {
              return node.length.has_value();
            return node.is_access()
                       ? nest_.arrays[node.array].table.has_value() || !fits_in_lane(node.type)
-                      : (node.is_call() && !is_square_root(node) && !has_vector_form(node, statement_, lanes())) ||
+                      : (node.is_call() && !is_square_root(node) &&
+                         !has_vector_form(node, statement_, lanes())) ||
                             !fits_in_lane(statement_.nodes[node.operands[0]].type);
          });
 }
@@ -210,7 +212,8 @@ bool StatementCost::is_contiguous(const Direction &direction) const {
                statement_.nodes[node.operands[1]].value &&
                CONSTANT_CLASS_P(statement_.nodes[node.operands[1]].value);
            return !may_trap && !node.sets_errno() &&
-                  (divides_by_constant || (node.is_call() ? has_instruction : has_vector_form)(node, statement_, width));
+                  (divides_by_constant ||
+                   (node.is_call() ? has_instruction : has_vector_form)(node, statement_, width));
          });
 }
 
@@ -337,9 +340,15 @@ double StatementCost::chain_latency(const std::vector<Treatment> &treatments, do
                      : -1;
     for (int operand : node.operands)
       if (ready[operand] >= 0)
-        ready[i] = std::max(ready[i], ready[operand] + (node.kind != Kind::Compute || is_fused(i)
-                                                            ? 0
-                                                            : timing_of(node, moves(treatments[i].lanes) && has_vector_form(node, statement_, lanes()) ? lanes() : 1).latency));
+        ready[i] = std::max(
+            ready[i], ready[operand] +
+                          (node.kind != Kind::Compute || is_fused(i)
+                               ? 0
+                               : timing_of(node, moves(treatments[i].lanes) &&
+                                                         has_vector_form(node, statement_, lanes())
+                                                     ? lanes()
+                                                     : 1)
+                                     .latency));
     if (node.kind == Kind::Write)
       longest = std::max(longest, ready[i]);
   }
@@ -386,7 +395,8 @@ double StatementCost::traffic(const TileShape &shape, const std::vector<Treatmen
   // Rows a power of two apart compete for the ways of one cache set.
   // Turned accesses take most of a line at once, and suffer less.
   const double crowding = std::max(1., rows_at_once / cache_ways);
-  cycles = shape.steps > 1 ? cycles + std::pow(crowding - 1, 2) / 6 : cycles * std::pow(crowding, 3);
+  cycles =
+      shape.steps > 1 ? cycles + std::pow(crowding - 1, 2) / 6 : cycles * std::pow(crowding, 3);
   return locality == Locality::Cached ? 0 : locality == Locality::Reused ? cycles / 4 : cycles;
 }
 

@@ -55,12 +55,25 @@ Interval Frame::occupied(const Box &box, unsigned axis) {
   return in(box).slice(hull->second, box[axis]).range;
 }
 
+FromIsl::Slice Frame::line_of(size_t statement, const Box &box, unsigned axis) {
+  auto region = regions_.find(statement);
+  if (region == regions_.end()) {
+    const isl::set news = band_.region(statement).gist(inside_.intersect_params(known_));
+    region = regions_.emplace(statement, simple_hull(news)).first;
+  }
+  std::vector<Expr> point;
+  for (const Interval &range : box)
+    point.push_back(range.first);
+  return in(box).line(region->second, point, axis,
+                      !corners_.empty() ? std::optional(box[axis]) : std::nullopt);
+}
+
 /// Where other statements run, and where another access meets a cell that the kernel holds.
 isl::set Frame::obstructed_points(const Kernel &kernel) const {
   isl::set points = isl::set::empty(inside_.space());
   for (const auto &other : band_.group().domains)
     if (other.first != kernel.statement)
-      points = points.unite(band_.points(other.first).range());
+      points = points.unite(band_.region(other.first));
   const isl::map own = band_.points(kernel.statement).intersect_range(inside_);
   const std::vector<Node> &nodes = nest_.statements[kernel.statement].nodes;
   for (size_t i = 0; i < nodes.size(); ++i)
@@ -77,7 +90,7 @@ isl::set Frame::obstructed_points(const Kernel &kernel) const {
 const Frame::Room &Frame::room_for(const Kernel &kernel, unsigned inner) {
   if (const auto known = rooms_.find(kernel.statement); known != rooms_.end())
     return known->second;
-  const isl::set region = band_.points(kernel.statement).range();
+  const isl::set &region = band_.region(kernel.statement);
   // The region is convex, so it holds whatever lies between its points.
   std::vector<isl::set> edges{region};
   for (const auto &[axis, ends] : corners_)

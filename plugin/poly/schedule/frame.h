@@ -30,6 +30,10 @@ public:
   /// The part of the box, along one axis, that may hold instances.
   Interval occupied(const Box &box, unsigned axis);
 
+  /// Where along `axis` a statement with a convex region has instances, in a box that has one value
+  /// of each other axis.
+  FromIsl::Slice line_of(size_t statement, const Box &box, unsigned axis);
+
   /// Where along the inner axis a kernel may run in a box.
   struct Room {
     isl::basic_set filled; ///< Where it has an instance in each row and lane.
@@ -49,6 +53,7 @@ private:
   isl::set known_; ///< As for a group, and also of the corners.
   std::map<unsigned, std::pair<Variable, Variable>> corners_;
   std::map<unsigned, isl::basic_set> hulls_;
+  std::map<size_t, isl::basic_set> regions_; ///< Less what holds in any box.
   std::map<size_t, Room> rooms_;
 };
 

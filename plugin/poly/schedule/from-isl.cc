@@ -71,39 +71,41 @@ Expr FromIsl::value(const isl::aff &fraction, const std::vector<Expr> &dimension
   return floor_divide(sum, factor_of(denominator));
 }
 
-FromIsl::Limits FromIsl::limits(const isl::basic_set &piece) const {
-  Limits limits;
+FromIsl::Slice FromIsl::line(const isl::basic_set &piece, std::vector<Expr> point, unsigned axis,
+                             const std::optional<Interval> &outer) const {
+  std::optional<Expr> first = outer ? std::optional(outer->first) : std::nullopt;
+  std::optional<Expr> last = outer ? std::optional(outer->last) : std::nullopt;
+  Expr exists = 1;
+  point[axis] = 0;
   for (const isl::aff &function : inequalities(piece)) {
-    const Expr rest = value(function, {});
-    const std::int64_t factor = coefficient(function, isl_dim_in, 0);
+    const Expr rest = value(function, point);
+    const std::int64_t factor = coefficient(function, isl_dim_in, axis);
     if (factor == 0) {
-      limits.exists = limits.exists && Expr(0) <= rest;
+      exists = exists && Expr(0) <= rest;
     } else if (factor > 0) {
-      const Expr first = floor_divide(Expr(factor - 1) - rest, factor);
-      limits.first = limits.first ? max_of(*limits.first, first) : first;
+      const Expr bound = floor_divide(Expr(factor - 1) - rest, factor);
+      first = max_of(first.value_or(bound), bound);
     } else {
-      const Expr last = floor_divide(rest, -factor);
-      limits.last = limits.last ? min_of(*limits.last, last) : last;
+      const Expr bound = floor_divide(rest, -factor);
+      last = min_of(last.value_or(bound), bound);
     }
   }
-  return limits;
+  if (exists.is(0))
+    return {{0, -1}, 0};
+  if (!first || !last)
+    refuse(Reason::NotAffine, "one of its loops or subscripts has no bound");
+  return {{*first, *last}, exists};
 }
 
 FromIsl::Slice FromIsl::slice(const isl::basic_set &piece, const Interval &outer) const {
-  const Limits found = limits(piece);
-  return {outer.within({found.first.value_or(outer.first), found.last.value_or(outer.last)}),
-          found.exists};
+  return line(piece, {0}, 0, outer);
 }
 
 std::vector<FromIsl::Slice> FromIsl::parts_of(const isl::set &values) const {
   std::vector<Slice> parts;
-  const isl::set plain = without_divisions(values);
-  for (const isl::basic_set &piece : pieces_of(plain.gist_params(known_).coalesce())) {
-    const Limits found = limits(piece);
-    if (!found.first || !found.last)
-      refuse(Reason::NotAffine, "one of its loops or subscripts has no bound");
-    parts.push_back({{*found.first, *found.last}, found.exists});
-  }
+  for (const isl::basic_set &piece :
+       pieces_of(without_divisions(values).gist_params(known_).coalesce()))
+    parts.push_back(line(piece, {0}, 0, std::nullopt));
   return parts;
 }
 
@@ -282,8 +284,7 @@ Code FromIsl::loops(const isl::union_map &schedule, Variables &variables, unsign
 Interval enter_loop(const Nest &nest, isl::set &known, const isl::set &values, Variable first,
                     Variable last) {
   const FromIsl from(nest, known, {});
-  const isl::set present =
-      without_divisions(values).intersect_params(known).coalesce();
+  const isl::set present = without_divisions(values).intersect_params(known).coalesce();
   Interval range = from.loop_bounds(present);
   const isl::set limits = isl::manage(isl_basic_set_drop_constraints_not_involving_dims(
       simple_hull(present).release(), isl_dim_set, 0, 1));

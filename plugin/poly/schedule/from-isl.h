@@ -41,6 +41,10 @@ public:
   /// The part of `outer` that lies in a one-dimensional `piece` without divisions.
   Slice slice(const isl::basic_set &piece, const Interval &outer) const;
 
+  /// The values of `axis` for which `point` lies in such a piece, and in `outer` if there is one.
+  Slice line(const isl::basic_set &piece, std::vector<Expr> point, unsigned axis,
+             const std::optional<Interval> &outer) const;
+
   /// Loops that run the instances in the order of `schedule`. A loop over `vector_dimension` is
   /// marked for the vectoriser if `can_vectorize` accepts each statement in it. The loops around it
   /// are not split into cases.
@@ -49,15 +53,9 @@ public:
 
 private:
   class Tree;
-  struct Limits {
-    std::optional<Expr> first;
-    std::optional<Expr> last;
-    Expr exists = 1;
-  };
 
   Expr parameter(const isl::id &id) const;
   std::vector<Slice> parts_of(const isl::set &values) const;
-  Limits limits(const isl::basic_set &piece) const;
 
   const Nest &nest_;
   isl::set known_;

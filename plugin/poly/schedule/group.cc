@@ -28,6 +28,10 @@ bool Planning::is_heavy(size_t statement) const {
   return weights[statement] * 4 >= *std::max_element(weights.begin(), weights.end());
 }
 
+StatementCost Planning::cost_of(size_t statement, const Group &group) const {
+  return {nest, nest.statements[statement], machine, group.windows};
+}
+
 double Planning::trips(LoopId loop) const {
   constexpr std::int64_t guess = 500;
   return static_cast<double>(
@@ -53,13 +57,21 @@ Group Group::only(const std::vector<size_t> &statements) const {
   return part;
 }
 
-std::vector<std::vector<size_t>> components(const std::vector<size_t> &statements,
-                                            const std::vector<std::pair<size_t, size_t>> &edges) {
+std::vector<std::vector<size_t>>
+Group::components(const std::vector<Dependence> &orders,
+                  const std::vector<std::pair<size_t, size_t>> &ties) const {
+  std::vector<size_t> statements;
   std::map<size_t, std::set<size_t>> reaches;
-  for (size_t statement : statements)
-    reaches[statement] = {statement};
-  for (const auto &[from, to] : edges)
-    reaches[from].insert(to);
+  for (const auto &entry : domains) {
+    statements.push_back(entry.first);
+    reaches[entry.first] = {entry.first};
+  }
+  for (const Dependence &order : orders)
+    reaches[order.from].insert(order.to);
+  for (const auto &[one, other] : ties) {
+    reaches[one].insert(other);
+    reaches[other].insert(one);
+  }
   for (size_t via : statements)
     for (size_t from : statements)
       if (from != via && reaches[from].count(via))

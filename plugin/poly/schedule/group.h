@@ -6,6 +6,8 @@
 
 namespace ssaopt::poly {
 
+struct Group;
+
 /// What stays the same while one nest is planned.
 struct Planning {
   const Nest &nest;
@@ -23,6 +25,8 @@ struct Planning {
 
   /// Whether the statement is among those that the nest's time goes to.
   bool is_heavy(size_t statement) const;
+
+  StatementCost cost_of(size_t statement, const Group &group) const;
 
   double trips(LoopId loop) const;
   double trips(size_t statement, const Direction &direction) const;
@@ -43,12 +47,13 @@ struct Group {
   bool in_threads = false;
 
   Group only(const std::vector<size_t> &statements) const;
-};
 
-/// The strongly connected components of `statements` under `edges`, in an order that respects
-/// them and is otherwise the original one.
-std::vector<std::vector<size_t>> components(const std::vector<size_t> &statements,
-                                            const std::vector<std::pair<size_t, size_t>> &edges);
+  /// The strongly connected components of its statements under `orders`, and the `ties` that go
+  /// both ways, in an order that respects them and is otherwise the original one.
+  std::vector<std::vector<size_t>>
+  components(const std::vector<Dependence> &orders,
+             const std::vector<std::pair<size_t, size_t>> &ties = {}) const;
+};
 
 /// The strip size that code would like for a loop, if that loop is cut into strips around it.
 struct Wish {

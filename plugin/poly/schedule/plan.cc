@@ -12,6 +12,14 @@ size_t size_of(const Expr &expr) {
 
 } // namespace
 
+Code inside_loops(std::vector<Loop> loops, Code body) {
+  for (auto loop = loops.rbegin(); loop != loops.rend(); ++loop) {
+    loop->body = std::move(body);
+    body = {std::move(*loop)};
+  }
+  return body;
+}
+
 void for_each_step(const Code &code, const std::function<void(const Step &)> &visit) {
   for (const Step &step : code) {
     visit(step);

@@ -86,11 +86,11 @@ struct Treatment {
   Motion inner = Motion::None;
   Motion rows = Motion::None;
   Motion lanes = Motion::None;
-  bool held = false;   ///< An access whose cells stay in registers for the whole tile.
-  bool packed = false; ///< A read through the panel, a contiguous copy that tiles share.
+  bool held = false;       ///< An access whose cells stay in registers for the whole tile.
+  bool packed = false;     ///< A read through the panel, a contiguous copy that tiles share.
   bool prefetched = false; ///< Rows are too many for the processor to follow by itself.
-  int stride = 0;      ///< Elements from lane to lane, if that is not 1 but shuffles can bridge it.
-  int turned = 0;      ///< For a turned access, elements from step to step: 1 or -1.
+  int stride = 0; ///< Elements from lane to lane, if that is not 1 but shuffles can bridge it.
+  int turned = 0; ///< For a turned access, elements from step to step: 1 or -1.
   std::optional<Echo> echo{};
 };
 
@@ -137,6 +137,9 @@ struct Step {
 inline void append(Code &code, const Code &more) {
   code.insert(code.end(), more.begin(), more.end());
 }
+
+/// `body` inside `loops`, of which the first is the outermost.
+Code inside_loops(std::vector<Loop> loops, Code body);
 
 /// Calls `visit` on each step, outer ones first.
 void for_each_step(const Code &code, const std::function<void(const Step &)> &visit);

@@ -59,19 +59,13 @@ public:
   Outcome plan(Group group) {
     if (std::optional<Outcome> shared = on_threads(group))
       return *shared;
-    std::vector<size_t> statements;
-    for (const auto &entry : group.domains)
-      statements.push_back(entry.first);
     Outcome outcome;
-    std::vector<std::pair<size_t, size_t>> edges;
-    for (const Dependence &dependence : group.dependences)
-      edges.emplace_back(dependence.from, dependence.to);
+    std::vector<std::pair<size_t, size_t>> ties;
     for (int scalar : settle_scalars(group, outcome))
       for (size_t user : users_.at(scalar))
-        edges.insert(edges.end(),
-                     {{user, *users_.at(scalar).begin()}, {*users_.at(scalar).begin(), user}});
+        ties.emplace_back(user, *users_.at(scalar).begin());
 
-    const std::vector<std::vector<size_t>> parts = components(statements, edges);
+    const std::vector<std::vector<size_t>> parts = group.components(group.dependences, ties);
     if (const std::optional<LoopId> loop = loop_worth_sharing(group, parts)) {
       outcome.then(in_strips(group, *loop));
       return outcome;
@@ -165,16 +159,10 @@ private:
 
   /// Whether the cycles that the group's time goes to leave `loop` parallel.
   bool is_parallel_where_it_counts(const Group &group, LoopId loop) const {
-    std::vector<size_t> statements;
     double heaviest = 0;
-    for (const auto &entry : group.domains) {
-      statements.push_back(entry.first);
+    for (const auto &entry : group.domains)
       heaviest = std::max(heaviest, planning_.weights[entry.first]);
-    }
-    std::vector<std::pair<size_t, size_t>> edges;
-    for (const Dependence &dependence : group.dependences)
-      edges.emplace_back(dependence.from, dependence.to);
-    const std::vector<std::vector<size_t>> parts = components(statements, edges);
+    const std::vector<std::vector<size_t>> parts = group.components(group.dependences);
     return std::any_of(parts.begin(), parts.end(), [&](const std::vector<size_t> &part) {
       const auto counts = [&](size_t statement) {
         return planning_.weights[statement] == heaviest;

@@ -85,7 +85,8 @@ private:
       for (size_t other : *accesses) {
         const std::optional<Distance> apart =
             kernel_.treatments[other].turned ? between(read, other) : std::nullopt;
-        if (!apart || !comes_first(other, read, *apart) || -apart->steps > std::min(oldest_echo, kernel_.shape.steps) ||
+        if (!apart || !comes_first(other, read, *apart) ||
+            -apart->steps > std::min(oldest_echo, kernel_.shape.steps) ||
             std::abs(apart->lanes) > 1 || follows_write(other) != is_fresh)
           continue;
         // The lane that a shift leaves empty is loaded, so the tile must not owe that cell a store.
@@ -132,9 +133,8 @@ isl::map pairs_at(const Nest &nest, const Kernel &kernel, Distance apart) {
 
 std::optional<Kernel> turned(const Planning &planning, const Band &band, Kernel kernel) {
   const Nest &nest = planning.nest;
-  const Statement &statement = nest.statements[kernel.statement];
-  const std::vector<Node> &nodes = statement.nodes;
-  const StatementCost cost(nest, statement, planning.machine, band.group().windows);
+  const std::vector<Node> &nodes = nest.statements[kernel.statement].nodes;
+  const StatementCost cost = planning.cost_of(kernel.statement, band.group());
   kernel.shape.steps = std::min(kernel.shape.lanes, most_steps);
   std::set<int> arrays;
   for (size_t i = 0; i < nodes.size(); ++i) {
@@ -153,7 +153,8 @@ std::optional<Kernel> turned(const Planning &planning, const Band &band, Kernel 
   for (size_t i = 0; i < nodes.size(); ++i) {
     Treatment &own = kernel.treatments[i];
     kernel.is_repeatable &= !own.echo || own.echo->shift == 0;
-    own.prefetched = !cost.crosses_rows(kernel.shape.inner) && own.turned && !own.echo && arrays.erase(nodes[i].array);
+    own.prefetched = !cost.crosses_rows(kernel.shape.inner) && own.turned && !own.echo &&
+                     arrays.erase(nodes[i].array);
   }
   return kernel;
 }

@@ -26,7 +26,7 @@ Code in_vectors(const Planning &planning, const Loop &loop, Tile whole) {
 Code rewritten(const Planning &planning, const Band &band, unsigned axis, const Loop &loop) {
   const Run &run = std::get<Run>(loop.body[0].action);
   const Statement &statement = planning.nest.statements[run.statement];
-  const StatementCost cost(planning.nest, statement, planning.machine, band.group().windows);
+  const StatementCost cost = planning.cost_of(run.statement, band.group());
   const Direction direction = band.direction(run.statement, axis);
   const bool suits_gcc =
       cost.is_contiguous(direction) &&
