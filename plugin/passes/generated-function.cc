@@ -28,6 +28,7 @@ void silence_warnings_in(tree function) {
 /// Generated code has few constants, jumps or common expressions left for these to find, and only
 /// its hottest loops need a register allocation of their own.
 void spare_idle_passes(tree function) {
+  constexpr int hottest_loops = 10;
   gcc_options options = global_options;
   for (int *flag :
        {&options.x_flag_tree_vrp, &options.x_flag_thread_jumps, &options.x_flag_tree_ccp,
@@ -35,9 +36,7 @@ void spare_idle_passes(tree function) {
         &options.x_flag_gcse_after_reload, &options.x_flag_rerun_cse_after_loop,
         &options.x_flag_split_loops, &options.x_flag_tree_partial_pre, &options.x_flag_dse})
     *flag = 0;
-  options.x_param_ira_max_loops_num = 4;
-  if (getenv("NOSPARE"))
-    return; // TEMP
+  options.x_param_ira_max_loops_num = hottest_loops;
   DECL_FUNCTION_SPECIFIC_OPTIMIZATION(function) =
       build_optimization_node(&options, &global_options_set);
 }

@@ -21,10 +21,12 @@ void *probe(int array, const void *address);
 
 #ifdef PROBE
 #define TABLE reference
-#define AT(array, element) (*(T *)probe(#array[0] - 'a', &(element)))
+// Neighbours may have swapped their pointers.
+#define ARRAY_OF(array) ((#array[0] - 'a') ^ ((void *)(array) != arrays[#array[0] - 'a']))
+#define AT(array, element) (*(T *)probe(ARRAY_OF(array), &(element)))
 #define CLEAR(first, count)                                                                        \
   for (int cleared = 0; cleared < (int)(count); cleared++)                                         \
-  *(T *)probe(2, &(first) + cleared) = 0
+  *(T *)probe(ARRAY_OF(c), &(first) + cleared) = 0
 #else
 #define TABLE optimized
 #define AT(array, element) element

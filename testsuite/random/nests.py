@@ -9,6 +9,7 @@ PRELUDE = """
 #include "nest-driver.h"
 #define MIN(x, y) ((x) < (y) ? (x) : (y))
 #define MAX(x, y) ((x) > (y) ? (x) : (y))
+#define SWAP(x, y) do { __typeof__(x) held = x; x = y; y = held; } while (0)
 """
 TYPES = {"double": "DOUBLES", "float": "FLOATS", "unsigned": "INTEGERS",
          "unsigned long long": "INTEGERS", "unsigned char": "INTEGERS"}
@@ -28,6 +29,9 @@ class Kernel:
         self.depth = rng.choice([2, 2, 3, 3, 3, 4])
         self.wildness = rng.choice([0.03, 0.1, 0.3])
         self.names = 0
+        # Accesses near one point of a grid, as in stencils, recurrences and wavefronts.
+        self.is_grid = rng.random() < 0.3
+        self.swaps = self.spelling != "rows" and rng.random() < 0.15
 
     def chance(self, weight=1.0):
         return self.rng.random() < self.wildness * weight
@@ -54,12 +58,18 @@ class Kernel:
              f"({x} + {y} < n ? {x} + {y} : 0)", f"({x} < 2 ? 0 : {x} > n ? n : {x} - 1)",
              f"__builtin_abs((int){x} - (int){y})"])
 
-    def element(self, array, counters):
+    def subscripts(self, counters):
+        if self.is_grid and len(counters) > 1 and not self.chance(0.5):
+            down, along = self.rng.choice([1, 1, 1, 0, 2]), self.rng.choice([1, 1, 0, 0, 2, 3])
+            return f"{counters[-2]} + {down}", f"{counters[-1]} + {along}"
         row, column = (self.rng.sample(counters, 2) if len(counters) > 1 else counters * 2)
         if self.rng.random() < 0.6 and counters.index(row) > counters.index(column):
             row, column = column, row
-        row = "0" if self.rng.random() < 0.15 else self.subscript(row, counters)
-        column = self.subscript(column, counters)
+        return ("0" if self.rng.random() < 0.15 else self.subscript(row, counters),
+                self.subscript(column, counters))
+
+    def element(self, array, counters):
+        row, column = self.subscripts(counters)
         if self.spelling == "flat":
             return f"AT({array}, {array}[({row}) * ld + ({column})])"
         return f"AT({array}, {array}[{row}][{column}])"
@@ -70,7 +80,7 @@ class Kernel:
             return self.rng.choice(scalars)
         if self.chance(0.3):
             return f"(T)({self.rng.choice(counters + ['3', 'm'])})"
-        return self.element(self.rng.choice("cd" if self.chance(2) else "ab"), counters)
+        return self.element(self.rng.choice("cd" if self.chance(2) else "abccc" if self.is_grid else "ab"), counters)
 
     def value(self, counters, scalars, size=2):
         if size == 0 or self.rng.random() < 0.25:
@@ -80,8 +90,10 @@ class Kernel:
             return f"({x} {self.rng.choice('**+-')} {y})"
         return self.rng.choice(
             [f"MIN({x}, {y})", f"MAX({x}, {y})", f"({self.test(counters, scalars)} ? {x} : {y})"]
-            + ([f"({x} / (1 + fabs({y})))", f"sqrt({x} + 0.9)", f"exp({x})", f"log({x})"]
-               if self.real else [f"({x} >> 2)", f"({x} ^ {y})", f"({y} ? {x} / {y} : 1)"]))
+            + ([f"({x} / (1 + fabs({y})))", f"sqrt({x} + 0.9)", f"exp({x})", f"log({x})",
+                f"fmax({x}, {y})", f"fmin({x}, 0.5)", f"copysign(2, {x} < {y} ? -1 : 0.5) * floor({x})"]
+               if self.real else [f"({x} >> 2)", f"({x} ^ {y})", f"({y} ? {x} / {y} : 1)",
+                                  f"__builtin_popcount({x})"]))
 
     def test(self, counters, scalars):
         x, y = self.rng.choice(counters), self.rng.choice(counters)
@@ -96,6 +108,11 @@ class Kernel:
             otherwise = f" else {{ {self.statement(counters, scalars)} }}" * self.chance(2)
             return (f"if ({self.test(counters, scalars)}) "
                     f"{{ {self.statement(counters, scalars)} }}{otherwise}")
+        if self.chance(0.7):
+            target, values = self.element("c", counters), [self.value(counters, scalars) for _ in range(3)]
+            return (f"if ({self.test(counters, scalars)}) {target} = {values[0]}; else "
+                    + f"if ({self.test(counters, scalars)}) {target} += {values[1]}; else " * self.chance(2)
+                    + f"{target} = {values[2]};")
         if self.chance(0.15) and self.spelling != "rows":
             return f"CLEAR({self.element('c', counters)}, {self.rng.choice(['3', 'm'])});"
         if scalars and self.rng.random() < 0.6:
@@ -130,6 +147,8 @@ class Kernel:
     def loop(self, counters, scalars):
         counter = self.fresh("i")
         body = self.body(counters + [counter], scalars)
+        if self.swaps and not counters:
+            body += self.rng.choice(["SWAP(c, d);", "SWAP(c, d);", "SWAP(a, b);"])
         if self.chance(0.3):
             return (f"{{ {self.index} {counter} = 0; do {{\n{body}\n}} while (++{counter} < m); "
                     f"last += {counter}; }}")

@@ -150,9 +150,9 @@ void Builder::loop(tree first, tree last, std::int64_t step, LoopKind kind,
   when(op(LE_EXPR, boolean_type_node, first, last), profile_probability::very_likely(), [&] {
     const DoLoop shape = add_loop_at(point_, iterations);
     shape.loop->warned_aggressive_loop_optimizations = true;
-    shape.loop->dont_vectorize = kind != LoopKind::Vector;
-    if (kind == LoopKind::Vector) {
-      shape.loop->safelen = INT_MAX;
+    shape.loop->dont_vectorize = kind < LoopKind::Vector;
+    if (kind >= LoopKind::Vector) {
+      shape.loop->safelen = kind == LoopKind::Vector ? INT_MAX : 0;
       shape.loop->force_vectorize = cfun->has_force_vectorize_loops = true;
     } else {
       shape.loop->unroll = 1;

@@ -1,7 +1,7 @@
 // Appends GIMPLE at a moving point: operations, which it computes once, branches and loops.
 #pragma once
 
-#include "poly/isl.h"
+#include "poly/schedule/plan.h"
 #include "ssaopt/local.h"
 #include "ssaopt/memory-ssa.h"
 
@@ -11,12 +11,6 @@ namespace ssaopt::poly {
 inline tree index_type() {
   return long_long_integer_type_node;
 }
-
-enum class LoopKind : std::uint8_t {
-  Outer,  ///< Holds loops or edge cases; not worth GCC's unrolling or vectorising.
-  Hot,    ///< A register tile's.
-  Vector, ///< Independent iterations for GCC to vectorise.
-};
 
 class Builder {
 public:

@@ -60,6 +60,7 @@ public:
   void operator()(const Run &run) { emit_instance(values_, run); }
   void operator()(const Tile &tile) { emit_tile(values_, tile); }
   void operator()(const Hoist &hoist) { values_.hoist(hoist.source); }
+  void operator()(const Tabulate &table) { values_.tabulate(*table.rotation); }
 
   void operator()(const Allocate &allocate) {
     tree heap = values_.allocate(allocate.bytes);
@@ -68,11 +69,10 @@ public:
 
   void operator()(const Loop &loop) {
     tree first = values_.number(loop.range.first);
-    builder_.loop(first, values_.number(loop.range.last), loop.step,
-                  loop.vectorize ? LoopKind::Vector : LoopKind::Outer, [&](tree counter) {
-                    values_.assign(loop.counter, counter);
-                    emit(loop.body);
-                  });
+    builder_.loop(first, values_.number(loop.range.last), loop.step, loop.kind, [&](tree counter) {
+      values_.assign(loop.counter, counter);
+      emit(loop.body);
+    });
   }
 
   void operator()(const Parallel &parallel) {

@@ -83,13 +83,27 @@ TaskLoop emit_task_loop(Values &values, const Parallel &parallel,
   tree next = shared_word(builder, "next_task");
   tree error = sets_errno ? shared_word(builder, "error") : NULL_TREE;
   const auto take_tasks = [&] {
+    // A single task runs on the caller, which may belong to a team of the user's.
+    const auto ask_team = [&](const char *function, int if_alone) {
+      tree answer =
+          builder.convert(index_type(), call_library(builder, function, integer_type_node, {}));
+      return builder.op(COND_EXPR, index_type(), values.truth(Expr(2) <= parallel.count), answer,
+                        build_int_cst(index_type(), if_alone));
+    };
+    // Each thread starts with the task of its own number, whose data it may still have in cache.
+    Local task(index_type(), "task");
+    builder.write(task, ask_team("omp_get_thread_num", 0));
+    tree team = ask_team("omp_get_num_threads", 1);
     builder.repeat([&] {
-      tree task =
-          builder.convert(index_type(), atomically(builder, BUILT_IN_ATOMIC_FETCH_ADD_4, next,
-                                                   build_one_cst(unsigned_type_node)));
-      tree exists = builder.op(LT_EXPR, boolean_type_node, task, count);
-      values.assign(parallel.task, task);
-      builder.when(exists, profile_probability::likely(), emit_body);
+      tree exists = builder.op(LT_EXPR, boolean_type_node, builder.read(task), count);
+      values.assign(parallel.task, builder.read(task));
+      builder.when(exists, profile_probability::likely(), [&] {
+        emit_body();
+        tree taken = atomically(builder, BUILT_IN_ATOMIC_FETCH_ADD_4, next,
+                                build_one_cst(unsigned_type_node));
+        builder.write(
+            task, builder.op(PLUS_EXPR, index_type(), team, builder.convert(index_type(), taken)));
+      });
       return exists;
     });
   };

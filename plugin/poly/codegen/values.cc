@@ -68,6 +68,19 @@ void Values::hoist(gimple *source) {
   hoisted_[result] = builder_.emit(copy, TREE_TYPE(result));
 }
 
+void Values::tabulate(const Rotation &rotation) {
+  tree stand_in = nest_.atoms[rotation.table].value;
+  tree table = Local(TREE_TYPE(TREE_TYPE(stand_in)), "turns").address();
+  hoisted_[stand_in] = table;
+  std::int64_t offset = 0;
+  for (const Polynomial &address : rotation.pointers) {
+    builder_.store(memory_at(offset_pointer(table, offset), ptr_type_node,
+                             TYPE_ALIGN(ptr_type_node), build_pointer_type(ptr_type_node)),
+                   pointer(address, {}));
+    offset += int_size_in_bytes(ptr_type_node);
+  }
+}
+
 tree Values::input(tree value) {
   if (COMPARISON_CLASS_P(value))
     return builder_.op(TREE_CODE(value), boolean_type_node, input(TREE_OPERAND(value, 0)),

@@ -29,6 +29,7 @@ public:
 
   void assign(Variable variable, tree value);
   void hoist(gimple *source);
+  void tabulate(const Rotation &rotation);
 
   /// An Index node at one instance.
   tree index(const Node &node, const Counters &counters);

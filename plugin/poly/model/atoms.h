@@ -40,6 +40,13 @@ inline bool is_read_as_signed(tree type) {
   return INTEGRAL_TYPE_P(type) && TYPE_PRECISION(type) >= TYPE_PRECISION(sizetype);
 }
 
+/// Pointers that swap places in each iteration of a loop are rows of a table that the guard fills.
+struct Rotation {
+  gphi *first;  ///< It starts with the first of the `pointers`.
+  AtomId table; ///< A Pointer that stands for the table's address.
+  std::vector<Polynomial> pointers;
+};
+
 class Atoms {
 public:
   Atoms(const Outline &outline, isl::ctx context);

@@ -1,6 +1,7 @@
 #include "poly/model/build.h"
 
 #include "poly/model/layout.h"
+#include "poly/model/safe-reads.h"
 #include "poly/model/statements.h"
 #include "ssaopt/ranges.h"
 #include "support/source-text.h"
@@ -24,6 +25,7 @@ public:
     assume_loops_run();
     for (const Obligation &obligation : evolution_.obligations())
       assume(obligation);
+    nest_.rotations = evolution_.rotations();
     hoist_inputs(graph);
     if (nest_.context.is_empty())
       refuse(Reason::NotAffine, "its counters or subscripts wrap around");
@@ -44,7 +46,7 @@ public:
     if (nest_.context.is_empty())
       refuse(Reason::NotAffine, "it does not use every row between its first and its last");
     if (style_ == Phis::Shared)
-      unguard_safe_reads();
+      unguard_safe_reads(nest_);
   }
 
 private:
@@ -111,6 +113,9 @@ private:
       nest_.atoms.collect(operation.node.polynomial, used);
     for (const Obligation &obligation : evolution_.obligations())
       nest_.atoms.collect(obligation.value, used);
+    for (const Rotation &rotation : nest_.rotations)
+      for (const Polynomial &pointer : rotation.pointers)
+        nest_.atoms.collect(pointer, used);
     for (LoopId loop = 0; static_cast<size_t>(loop) < outline_.loops.size(); ++loop) {
       nest_.atoms.collect(control_.bounds(loop).first, used);
       nest_.atoms.collect(control_.bounds(loop).stay, used);
@@ -199,26 +204,6 @@ private:
           pending.erase(stmt);
         }
       }
-  }
-
-  /// A read under a test on data cannot fault if the nest reads all those cells in any case.
-  void unguard_safe_reads() {
-    std::map<int, isl::set> certain;
-    std::vector<Node *> guarded;
-    for (Statement &statement : nest_.statements)
-      for (Node &node : statement.nodes)
-        if (node.kind != Node::Kind::Read || node.length || nest_.arrays[node.array].is_scalar)
-          continue;
-        else if (node.guard == Node::none)
-          certain[node.array] = certain.count(node.array)
-                                    ? certain[node.array].unite(node.cells->range())
-                                    : node.cells->range();
-        else if (!statement.is_scan && statement.domain.is_subset(node.cells->domain()))
-          guarded.push_back(&node);
-    for (Node *read : guarded)
-      if (certain.count(read->array) && read->cells->range().is_subset(certain[read->array]))
-        read->guard = Node::none;
-    tidy(nest_);
   }
 
   /// errno is one int, so only an access that does not move could be to it.

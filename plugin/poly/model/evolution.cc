@@ -39,6 +39,23 @@ tree initial_value(gphi *phi, edge back) {
   return initial;
 }
 
+/// The pointers that hand their values round in each iteration, if `phi` is one of a few such.
+/// Each takes its next value from the one after it.
+std::vector<gphi *> cycle_through(gphi *phi, edge back) {
+  constexpr size_t longest = 4;
+  std::vector<gphi *> cycle{phi};
+  while (POINTER_TYPE_P(TREE_TYPE(gimple_phi_result(phi))) && cycle.size() <= longest) {
+    tree next = PHI_ARG_DEF_FROM_EDGE(cycle.back(), back);
+    auto *from = TREE_CODE(next) == SSA_NAME ? dyn_cast<gphi *>(SSA_NAME_DEF_STMT(next)) : nullptr;
+    if (from == phi)
+      return cycle;
+    if (!from || gimple_bb(from) != back->dest)
+      break;
+    cycle.push_back(from);
+  }
+  return {};
+}
+
 /// Fortran reads an array's strides from its descriptor, and replaces a zero in the first by one.
 bool is_probably_one(tree name) {
   gimple *definition = SSA_NAME_DEF_STMT(name);
@@ -398,6 +415,38 @@ Polynomial Evolution::first_counter(LoopId loop) {
   return *affine * (integer_onep(amount) ? 1 : integer_all_onesp(amount) ? -1 : 0);
 }
 
+Evolution::Result Evolution::of_rotation(gphi *phi, const std::vector<gphi *> &cycle) {
+  const LoopId loop = outline_.loop_of(gimple_bb(phi));
+  const auto period = static_cast<std::int64_t>(cycle.size());
+  const auto place_of = [&](const Rotation &rotation) {
+    return std::find(cycle.begin(), cycle.end(), rotation.first) - cycle.begin();
+  };
+  auto rotation = std::find_if(rotations_.begin(), rotations_.end(),
+                               [&](const Rotation &known) { return place_of(known) < period; });
+  if (rotation == rotations_.end()) {
+    std::vector<Polynomial> pointers;
+    for (gphi *member : cycle) {
+      tree initial = initial_value(member, outline_.loops[loop].back);
+      const Result start = initial ? at(initial, gimple_bb(phi)) : std::nullopt;
+      if (!start || atoms_.varies_in(start->value) || !atoms_.base_of(start->value))
+        return std::nullopt;
+      pointers.push_back(accept(*start));
+    }
+    tree table = create_tmp_var_raw(build_array_type_nelts(ptr_type_node, period));
+    DECL_NAME(table) = get_identifier(atoms_.name(*atoms_.base_of(pointers[0])).c_str());
+    const AtomId address = *atoms_.base_of(opaque(build_fold_addr_expr(table)).value);
+    rotation = rotations_.insert(rotations_.end(), {phi, address, std::move(pointers)});
+  }
+  const Polynomial turn =
+      Polynomial::of_atom(loop) - first_counter(loop) + (period - place_of(*rotation)) % period;
+  const Polynomial entry =
+      Polynomial::of_atom(rotation->table) +
+      (turn - floor_of(turn, period) * period) * int_size_in_bytes(ptr_type_node);
+  tree reference = build2(MEM_REF, ptr_type_node, atoms_[rotation->table].value,
+                          build_zero_cst(build_pointer_type(ptr_type_node)));
+  return Form{atoms_.add({Kind::Row, outside, reference, entry}), true};
+}
+
 Evolution::Result Evolution::of_phi(gphi *phi) {
   basic_block block = gimple_bb(phi);
   const LoopId loop = outline_.loop_of(block);
@@ -407,6 +456,8 @@ Evolution::Result Evolution::of_phi(gphi *phi) {
     return same ? at(same, block)
                 : of_choice(phi, get_immediate_dominator(CDI_DOMINATORS, block), 0);
   }
+  if (const std::vector<gphi *> cycle = cycle_through(phi, shape.back); cycle.size() > 1)
+    return of_rotation(phi, cycle);
   tree name = gimple_phi_result(phi);
   tree initial = initial_value(phi, shape.back);
   const Result start = initial ? at(initial, block) : std::nullopt;

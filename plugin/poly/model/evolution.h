@@ -60,6 +60,8 @@ public:
   /// Fixed loads that were taken to be equal to another of the same address, each with that one.
   const std::vector<std::pair<gimple *, gimple *>> &repeated_loads() const { return repeated_; }
 
+  const std::vector<Rotation> &rotations() const { return rotations_; }
+
 private:
   using Result = std::optional<Form>;
   using Comparison = std::optional<std::pair<Form, Test::Relation>>;
@@ -87,6 +89,7 @@ private:
   Result of_arm(gphi *phi, edge e, unsigned depth);
   Result of_choice(gphi *phi, basic_block branch, unsigned depth);
   Result of_phi(gphi *phi);
+  Result of_rotation(gphi *phi, const std::vector<gphi *> &cycle);
   Form opaque(tree value);
   Polynomial floor_of(const Polynomial &value, std::int64_t divisor);
   Polynomial if_at_least_zero(const Polynomial &test, const Polynomial &value);
@@ -105,6 +108,7 @@ private:
   std::set<size_t> accepted_;
   std::vector<std::pair<gimple *, Polynomial>> loads_;
   std::vector<std::pair<gimple *, gimple *>> repeated_;
+  std::vector<Rotation> rotations_;
   unsigned depth_outside_ = 0;
   unsigned long steps_ = 0;
 };

@@ -58,6 +58,8 @@ Graph::Graph(Nest &nest, const Control &control, Evolution &evolution,
   if (style == Phis::Apart)
     return;
   drop_self_copies();
+  merge_stores();
+  read_back_for_totals();
   for (int effect : effects)
     narrow_to_changes(effect);
 }

@@ -78,6 +78,10 @@ private:
   void drop_self_copies();
   isl::set where_unchanged(int value, int effect, unsigned depth) const;
   void narrow_to_changes(int effect);
+  bool is_store(int effect) const;
+  bool can_wait(int earlier, int later, basic_block other_arm) const;
+  void merge_stores();
+  void read_back_for_totals();
   void add_effects();
   void add_scan(edge assumed);
   void add_result(tree output);

@@ -68,7 +68,8 @@ struct Node {
   }
 };
 
-/// How much of a statement of the source a statement stands for; see cases.h.
+/// How much of a statement of the source a statement stands for; see cases.h. A case counts as
+/// whole if GCC could turn the tests that it is rid of into selections.
 enum class Share : std::uint8_t { Whole, Case, Border };
 
 /// Straight-line code that is scheduled as a whole.
@@ -144,6 +145,7 @@ struct Nest {
   std::vector<std::pair<tree, int>> results; ///< Each escaping name, and the scalar it ends in.
   isl::set context;                          ///< The parameter values that the model holds for.
   std::vector<Hoisted> hoisted;
+  std::vector<Rotation> rotations;
   std::vector<RangeCheck> range_checks;
 };
 

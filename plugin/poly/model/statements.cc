@@ -256,7 +256,17 @@ private:
     for (unsigned depth = 0; depth < instances.tuple_dim(); ++depth)
       if (written_along(effect) & only(nest_.outline.at_dimension(at(effect).loop, depth)))
         long_loops.push_back(depth);
-    return find_cases(nest_, instances, long_loops, tests, addresses);
+    std::vector<Case> cases = find_cases(nest_, instances, long_loops, tests, addresses);
+    const auto needs_branch = [&](int index) {
+      const Node &node = at(index).node;
+      return node.guard != Node::none && (node.is_access() || FLOAT_TYPE_P(node.type)) &&
+             !instances.is_subset(lifted(*at(index).domain, instances));
+    };
+    for (Case &part : cases)
+      if (part.share == Share::Case && part.settled.empty() &&
+          std::none_of(operations.begin(), operations.end(), needs_branch))
+        part.share = Share::Whole;
+    return cases;
   }
 
   /// Statements that start at one position still need an order.

@@ -95,10 +95,12 @@ private:
 
   /// Whether the outermost loop writes the same cells again, as time steps do.
   bool revisits_memory() const {
-    const LoopSet outermost = only(free_loops(nest_, band_.group(), main_)[0]);
+    const unsigned outermost =
+        nest_.outline.loops[free_loops(nest_, band_.group(), main_)[0]].depth;
     const std::vector<Node> &nodes = nest_.statements[main_].nodes;
     return std::any_of(nodes.begin(), nodes.end(), [&](const Node &node) {
-      return node.kind == Kind::Write && !(nest_.atoms.varies_in(node.polynomial) & outermost);
+      return node.kind == Kind::Write &&
+             !where_less(node.cells->apply_range(node.cells->reverse()), outermost).is_empty();
     });
   }
 
@@ -119,8 +121,9 @@ private:
       for (const auto &entry : band_.group().domains)
         best.cycles += planning_.weights[entry.first] *
                        cost_of(entry.first).plain({{}, false, 1}, Locality::Cached);
+    const bool has_time = band_.is_skewed() && revisits_memory();
     for (unsigned axis = band_.axes(); axis-- > 0;) {
-      const bool steps_in_time = band_.is_skewed() && axis > 0 && revisits_memory();
+      const bool steps_in_time = has_time && axis > 0;
       const double cycles =
           plain_cycles(axis, steps_in_time ? Locality::Reused : Locality::Streaming);
       if (!best.order.empty() && cycles * margin > best.cycles)

@@ -11,9 +11,9 @@ using BoxCode = std::function<Code(const Box &)>;
 
 class BoxWriter {
 public:
-  BoxWriter(const Planning &planning, const Band &band)
+  BoxWriter(const Planning &planning, const Band &band, Arrangement arrangement)
       : planning_(planning), nest_(planning.nest), band_(band),
-        arrangement_(choose_arrangement(planning, band)), frame_(nest_, band),
+        arrangement_(std::move(arrangement)), frame_(nest_, band),
         plain_(planning, band, arrangement_, frame_) {}
 
   Outcome write() {
@@ -348,7 +348,7 @@ void BoxWriter::describe(Outcome &outcome) const {
   if (innermost != original && planning_.is_heavy(main))
     outcome.note("interchanged " + name(innermost) + " and " + name(original));
 
-  if (plain_.is_vector_loop(main) && planning_.is_heavy(main))
+  if (plain_.kind_for(main) >= LoopKind::Vector && planning_.is_heavy(main))
     outcome.note("vectorised " + name(innermost));
   if (planning_.is_heavy(main))
     outcome.wishes[innermost] = {16, long_strip};
@@ -372,7 +372,11 @@ void BoxWriter::describe_kernel(Outcome &outcome) const {
     return quoted(nest_.outline.loops[band_.loop_along(axis)].name);
   };
   std::map<LoopId, std::int64_t> &least = outcome.least_lengths[kernel.statement];
-  const std::int64_t ragged_length = arrangement_.kernels.size() > 1 ? 160 : 80;
+  const bool has_obstacles = band_.group().domains.size() > 1;
+  const bool was_parallel = band_.loop_along(arrangement_.inner) != statement.loop;
+  const std::int64_t ragged_length = arrangement_.kernels.size() > 1 ? 160
+                                     : has_obstacles && was_parallel ? 128
+                                                                     : 80;
   least[band_.loop_along(arrangement_.inner)] = shape.steps > 1      ? 4 * shape.steps
                                                 : arrangement_.lanes ? 2
                                                                      : 4;
@@ -401,8 +405,8 @@ void BoxWriter::describe_kernel(Outcome &outcome) const {
 
 } // namespace
 
-Outcome run_band(const Planning &planning, const Band &band) {
-  return BoxWriter(planning, band).write();
+Outcome run_band(const Planning &planning, const Band &band, Arrangement arrangement) {
+  return BoxWriter(planning, band, std::move(arrangement)).write();
 }
 
 } // namespace ssaopt::poly

@@ -11,6 +11,6 @@
 
 namespace ssaopt::poly {
 
-Outcome run_band(const Planning &planning, const Band &band);
+Outcome run_band(const Planning &planning, const Band &band, Arrangement arrangement);
 
 } // namespace ssaopt::poly

@@ -25,6 +25,22 @@ Motion either(Motion a, Motion b) {
   return moves(a) || moves(b) ? Motion::Far : Motion::None;
 }
 
+/// Whether only sums, extremes and choices lead from the cell's old value to the one written.
+bool is_total(const Statement &statement, const Node &write) {
+  std::vector<bool> derives;
+  for (const Node &node : statement.nodes) {
+    const bool is_fed = std::any_of(node.operands.begin(), node.operands.end(),
+                                    [&](int operand) { return derives[operand]; });
+    const bool keeps_total = associative_tree_code(node.code) || node.code == MINUS_EXPR ||
+                             node.code == COND_EXPR || CONVERT_EXPR_CODE_P(node.code) ||
+                             &node == &write;
+    if (is_fed && !keeps_total)
+      return false;
+    derives.push_back(is_fed || (node.is_access() && node.same_place(write)));
+  }
+  return INTEGRAL_TYPE_P(write.type) || flag_associative_math;
+}
+
 } // namespace
 
 /// Cycles of each resource for one step of a tile, and the registers that it holds.
@@ -62,7 +78,7 @@ StatementCost::Timing StatementCost::timing_of(const Node &node, int lanes) cons
   case TRUNC_MOD_EXPR:
     return {3, 10};
   case MULT_EXPR:
-    return {TREE_CODE(node.type) == COMPLEX_TYPE ? 4 : is_float ? 0.5 : 1, 4};
+    return {TREE_CODE(node.type) == COMPLEX_TYPE ? 6 : is_float ? 0.5 : 1, 4};
   case PAREN_EXPR:
   case COMPOUND_EXPR:
   case REALPART_EXPR:
@@ -416,19 +432,42 @@ double StatementCost::loop_cost(const InnerAxis &axis, bool vectorized, Locality
          traffic(shape, treatments, locality);
 }
 
+/// Whether all that it writes are totals, which GCC may keep in registers and gather in any order.
+bool StatementCost::is_reduction(const Direction &direction) const {
+  const std::vector<Node> &nodes = statement_.nodes;
+  return std::all_of(nodes.begin(), nodes.end(), [&](const Node &write) {
+    return write.kind != Kind::Write ||
+           (!moves(motion(write, direction)) && is_total(statement_, write));
+  });
+}
+
+LoopKind StatementCost::kind_of_loop(const Direction &direction, bool carries) const {
+  if (!carries)
+    return is_contiguous(direction) || fills_vectors(direction) ? LoopKind::Vector
+                                                                : LoopKind::Outer;
+  // A total stays in a register only if no other access could be to its cell.
+  // And GCC gives up on totals that truth values steer.
+  const auto is_plain = [&](const Node &node) {
+    return TREE_CODE(node.type) != BOOLEAN_TYPE &&
+           std::none_of(statement_.nodes.begin(), statement_.nodes.end(), [&](const Node &write) {
+             return write.kind == Kind::Write && write.array == node.array &&
+                    !write.same_place(node);
+           });
+  };
+  return is_reduction(direction) && is_contiguous(direction) &&
+                 std::all_of(statement_.nodes.begin(), statement_.nodes.end(), is_plain)
+             ? LoopKind::Reduction
+             : LoopKind::Outer;
+}
+
 double StatementCost::original(const InnerAxis &axis, Locality locality) const {
   const std::vector<Treatment> treatments = treat({axis.direction});
   // A test that the loop does not change stands outside it.
   Statement inside = statement_;
-  bool reassociates = true;
-  for (size_t i = 0; i < treatments.size(); ++i) {
-    Node &node = inside.nodes[i];
+  for (Node &node : inside.nodes)
     if (node.guard != Node::none && !moves(treatments[node.guard].inner))
       node.guard = Node::none;
-    if (node.kind == Kind::Write)
-      reassociates &=
-          !moves(treatments[i].inner) && (INTEGRAL_TYPE_P(node.type) || flag_associative_math);
-  }
+  const bool reassociates = is_reduction(axis.direction);
   const StatementCost loop(nest_, inside, machine_, windows_);
   const bool vectorized = machine_.gcc_vectorizes && statement_.share == Share::Whole &&
                           (!axis.carries || reassociates) && loop.is_contiguous(axis.direction);
@@ -446,7 +485,7 @@ double StatementCost::original(const InnerAxis &axis, Locality locality) const {
 }
 
 double StatementCost::plain(const InnerAxis &axis, Locality locality) const {
-  return loop_cost(axis, !axis.carries && can_vectorize(axis.direction), locality);
+  return loop_cost(axis, kind_of_loop(axis.direction, axis.carries) >= LoopKind::Vector, locality);
 }
 
 std::optional<double> StatementCost::tiled(const TileShape &shape,

@@ -54,9 +54,7 @@ public:
   /// Whether a tile would, with its lanes along the loop.
   bool fills_vectors(const Direction &direction) const;
 
-  bool can_vectorize(const Direction &direction) const {
-    return is_contiguous(direction) || fills_vectors(direction);
-  }
+  LoopKind kind_of_loop(const Direction &direction, bool carries) const;
 
   /// As the innermost loop of the source, under the user's options.
   double original(const InnerAxis &axis, Locality locality) const;
@@ -78,6 +76,7 @@ private:
   double chain_latency(const std::vector<Treatment> &treatments, double reload) const;
   double traffic(const TileShape &shape, const std::vector<Treatment> &treatments,
                  Locality locality) const;
+  bool is_reduction(const Direction &direction) const;
   bool is_sweep() const;
   bool is_written(const Node &access) const;
   bool is_fused(size_t index) const;

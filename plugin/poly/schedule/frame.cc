@@ -65,7 +65,7 @@ FromIsl::Slice Frame::line_of(size_t statement, const Box &box, unsigned axis) {
   for (const Interval &range : box)
     point.push_back(range.first);
   return in(box).line(region->second, point, axis,
-                      !corners_.empty() ? std::optional(box[axis]) : std::nullopt);
+                      has_box() ? std::optional(box[axis]) : std::nullopt);
 }
 
 /// Where other statements run, and where another access meets a cell that the kernel holds.

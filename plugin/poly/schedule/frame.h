@@ -22,6 +22,8 @@ public:
   /// those, and not be empty.
   std::map<unsigned, Interval> open_box(const std::vector<unsigned> &axes, Variables &variables);
 
+  bool has_box() const { return !corners_.empty(); }
+
   /// The points of a box.
   const isl::set &inside() const { return inside_; }
 
@@ -30,8 +32,8 @@ public:
   /// The part of the box, along one axis, that may hold instances.
   Interval occupied(const Box &box, unsigned axis);
 
-  /// Where along `axis` a statement with a convex region has instances, in a box that has one value
-  /// of each other axis.
+  /// Where along `axis` a statement with a convex region has instances, if the box has one value
+  /// of each other axis. The result may reach beyond the box.
   FromIsl::Slice line_of(size_t statement, const Box &box, unsigned axis);
 
   /// Where along the inner axis a kernel may run in a box.

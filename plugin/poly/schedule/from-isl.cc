@@ -73,8 +73,8 @@ Expr FromIsl::value(const isl::aff &fraction, const std::vector<Expr> &dimension
 
 FromIsl::Slice FromIsl::line(const isl::basic_set &piece, std::vector<Expr> point, unsigned axis,
                              const std::optional<Interval> &outer) const {
-  std::optional<Expr> first = outer ? std::optional(outer->first) : std::nullopt;
-  std::optional<Expr> last = outer ? std::optional(outer->last) : std::nullopt;
+  std::optional<Expr> first;
+  std::optional<Expr> last;
   Expr exists = 1;
   point[axis] = 0;
   for (const isl::aff &function : inequalities(piece)) {
@@ -92,13 +92,16 @@ FromIsl::Slice FromIsl::line(const isl::basic_set &piece, std::vector<Expr> poin
   }
   if (exists.is(0))
     return {{0, -1}, 0};
+  if (outer)
+    return {{first.value_or(outer->first), last.value_or(outer->last)}, exists};
   if (!first || !last)
     refuse(Reason::NotAffine, "one of its loops or subscripts has no bound");
   return {{*first, *last}, exists};
 }
 
 FromIsl::Slice FromIsl::slice(const isl::basic_set &piece, const Interval &outer) const {
-  return line(piece, {0}, 0, outer);
+  const auto [range, exists] = line(piece, {0}, 0, outer);
+  return {outer.within(range), exists};
 }
 
 std::vector<FromIsl::Slice> FromIsl::parts_of(const isl::set &values) const {
@@ -147,10 +150,10 @@ public:
   }
 
   void convert(const isl::ast_node &node, Code &code, Variables &variables,
-               const std::function<bool(const std::string &, const Code &)> &is_vector_loop) {
+               const std::function<LoopKind(const std::string &, const Code &)> &kind_of_loop) {
     const auto nested = [&](const isl::ast_node &child) {
       Code body;
-      convert(child, body, variables, is_vector_loop);
+      convert(child, body, variables, kind_of_loop);
       return body;
     };
     if (node.isa<isl::ast_node_block>()) {
@@ -175,9 +178,9 @@ public:
       const Expr last = arguments(test, 1)[0] -
                         (isl_ast_expr_op_get_type(test.get()) == isl_ast_expr_op_lt ? 1 : 0);
       Code body = nested(loop.body());
-      const bool vectorize = is_vector_loop(name, body);
+      const LoopKind kind = kind_of_loop(name, body);
       code.emplace_back(
-          Loop{counter, {first, last}, convert(loop.inc()).value, std::move(body), vectorize});
+          Loop{counter, {first, last}, convert(loop.inc()).value, std::move(body), kind});
     }
   }
 
@@ -263,13 +266,11 @@ Expr FromIsl::condition(const isl::set &set, const isl::set &known) const {
 }
 
 Code FromIsl::loops(const isl::union_map &schedule, Variables &variables, unsigned vector_dimension,
-                    const std::function<bool(size_t)> &can_vectorize) const {
-  const auto is_vector_loop = [&](const std::string &iterator, const Code &body) {
-    return iterator == "c" + std::to_string(vector_dimension) &&
-           std::all_of(body.begin(), body.end(), [&](const Step &step) {
-             const auto *run = std::get_if<Run>(&step.action);
-             return run && can_vectorize(run->statement);
-           });
+                    const std::function<LoopKind(size_t)> &kind_for) const {
+  const auto kind_of_loop = [&](const std::string &iterator, const Code &body) {
+    const auto *run = body.size() == 1 ? std::get_if<Run>(&body[0].action) : nullptr;
+    return run && iterator == "c" + std::to_string(vector_dimension) ? kind_for(run->statement)
+                                                                     : LoopKind::Outer;
   };
   Code code;
   const isl::union_set unsplit(known_.ctx(),
@@ -277,7 +278,7 @@ Code FromIsl::loops(const isl::union_map &schedule, Variables &variables, unsign
   const isl::ast_build build = isl::manage(isl_ast_build_set_options(
       isl::ast_build::from_context(known_).release(),
       isl::union_map::from_domain_and_range(schedule.range().universe(), unsplit).release()));
-  Tree(*this).convert(build.node_from_schedule_map(schedule), code, variables, is_vector_loop);
+  Tree(*this).convert(build.node_from_schedule_map(schedule), code, variables, kind_of_loop);
   return code;
 }
 

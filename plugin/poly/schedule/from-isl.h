@@ -41,15 +41,15 @@ public:
   /// The part of `outer` that lies in a one-dimensional `piece` without divisions.
   Slice slice(const isl::basic_set &piece, const Interval &outer) const;
 
-  /// The values of `axis` for which `point` lies in such a piece, and in `outer` if there is one.
+  /// The values of `axis` for which `point` lies in such a piece. `outer` supplies the bounds that
+  /// the piece lacks.
   Slice line(const isl::basic_set &piece, std::vector<Expr> point, unsigned axis,
              const std::optional<Interval> &outer) const;
 
-  /// Loops that run the instances in the order of `schedule`. A loop over `vector_dimension` is
-  /// marked for the vectoriser if `can_vectorize` accepts each statement in it. The loops around it
-  /// are not split into cases.
+  /// Loops that run the instances in the order of `schedule`. A loop over `vector_dimension` that
+  /// holds one statement is of the `kind_for` that. The loops around it are not split into cases.
   Code loops(const isl::union_map &schedule, Variables &variables, unsigned vector_dimension,
-             const std::function<bool(size_t)> &can_vectorize) const;
+             const std::function<LoopKind(size_t)> &kind_for) const;
 
 private:
   class Tree;

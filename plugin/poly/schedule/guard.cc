@@ -36,6 +36,8 @@ public:
                   (check.most ? sum.last <= *check.most : 1),
               "its subscripts wrap around");
     }
+    for (const Rotation &rotation : nest_.rotations)
+      plan_.guard.emplace_back(Tabulate{&rotation});
     keep_arrays_apart();
     for (const Statement &statement : nest_.statements)
       if (statement.is_scan)
@@ -175,13 +177,19 @@ private:
     return span;
   }
 
+  static bool has_many_rows(const Array &array) {
+    constexpr long few = 8;
+    return array.table &&
+           !array.table->rows.dim_max_val(0).sub(array.table->rows.dim_min_val(0)).lt(few);
+  }
+
   /// Compares every row of `a` with every row of `b`, unless `obvious` holds. That is cheap only
-  /// beside a nest of three loops; for any other, `obvious` must hold.
+  /// for a few rows, or beside a nest of three loops; otherwise `obvious` must hold.
   void require_rows_apart(const Span &a, const Span &b, const Expr &obvious,
                           const std::string &if_never) {
     const auto is_deep = [](const Outline::Loop &loop) { return loop.depth >= 2; };
     if ((!a.array->table && !b.array->table) ||
-        (a.array->table && b.array->table &&
+        (has_many_rows(*a.array) && has_many_rows(*b.array) &&
          std::none_of(nest_.outline.loops.begin(), nest_.outline.loops.end(), is_deep)))
       return require(obvious, if_never);
     const Variable clashes = plan_.variables.add("clashes");
@@ -213,7 +221,7 @@ private:
     const Expr is_clean = equal(Expr(Expr::Op::Scalar, {}, found), 0);
     plan_.windows[found] = {};
     for (Step &step : from_.loops(statement.domain.identity(), plan_.variables, 0,
-                                  [](size_t) { return false; })) {
+                                  [](size_t) { return LoopKind::Outer; })) {
       // Sparse data is quick for the original loops, so stop early.
       if (auto *loop = std::get_if<Loop>(&step.action))
         loop->body = {If{is_clean, loop->body}};

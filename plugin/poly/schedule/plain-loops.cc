@@ -17,14 +17,14 @@ Variable PlainLoops::counter_along(unsigned axis) const {
   return planning_.variables.add(planning_.nest.outline.loops[band_.loop_along(axis)].name);
 }
 
-bool PlainLoops::is_vector_loop(size_t statement) const {
-  if (arrangement_.order.empty() || !band_.is_solid(statement))
-    return false;
-  const unsigned axis = arrangement_.order.back();
+LoopKind PlainLoops::kind_for(size_t statement) const {
   // Beside kernels, plain loops see only slivers.
-  return arrangement_.kernels.empty() && !band_.carries(statement, axis) &&
-         planning_.cost_of(statement, band_.group())
-             .can_vectorize(band_.direction(statement, axis));
+  if (arrangement_.order.empty() || !arrangement_.kernels.empty() || !band_.is_solid(statement) ||
+      !std::count(parts_.begin(), parts_.end(), std::vector{statement}))
+    return LoopKind::Outer;
+  const unsigned axis = arrangement_.order.back();
+  return planning_.cost_of(statement, band_.group())
+      .kind_of_loop(band_.direction(statement, axis), band_.carries(statement, axis));
 }
 
 Code PlainLoops::in(Box box) {
@@ -58,9 +58,13 @@ Code PlainLoops::innermost(const Box &box) {
   const unsigned axis = arrangement_.order.back();
   Code code;
   for (const std::vector<size_t> &part : parts_) {
-    const auto [range, exists] = frame_.line_of(part[0], box, axis);
+    auto [range, exists] = frame_.line_of(part[0], box, axis);
     const bool is_once = range.first == range.last;
-    Loop loop{counter_along(axis), range, 1, {}, is_vector_loop(part[0])};
+    if (frame_.has_box() && is_once)
+      exists = exists && box[axis].first <= range.first && range.last <= box[axis].last;
+    else if (frame_.has_box())
+      range = box[axis].within(range);
+    Loop loop{counter_along(axis), range, 1, {}, kind_for(part[0])};
     std::vector<Expr> point;
     for (unsigned each = 0; each < band_.axes(); ++each)
       point.push_back(each != axis ? box[each].first : is_once ? range.first : loop.counter);
@@ -78,7 +82,6 @@ Code PlainLoops::through_isl(const FromIsl &from) const {
     deepest = std::max(deepest, entry.second.tuple_dim());
   const isl::set &inside = frame_.inside();
   isl::union_map schedule = isl::union_map::empty(inside.ctx());
-  std::set<size_t> vectorizable;
   for (size_t part = 0; part < parts_.size(); ++part)
     for (size_t statement : parts_[part]) {
       std::vector<isl::pw_aff> time;
@@ -91,13 +94,10 @@ Code PlainLoops::through_isl(const FromIsl &from) const {
       if (parts_.size() < band_.group().domains.size())
         when = concatenated(when, original_time(planning_.nest, statement, deepest));
       schedule = schedule.unite(when);
-      if (parts_[part].size() == 1 && is_vector_loop(statement))
-        vectorizable.insert(statement);
     }
-  const Code loops = from.loops(schedule, planning_.variables, band_.axes(), [&](size_t statement) {
-    return vectorizable.count(statement) != 0;
-  });
-  return vectorizable.empty() ? loops : with_vector_loops(planning_, band_, order.back(), loops);
+  const Code loops = from.loops(schedule, planning_.variables, band_.axes(),
+                                [&](size_t statement) { return kind_for(statement); });
+  return order.empty() ? loops : with_vector_loops(planning_, band_, order.back(), loops);
 }
 
 } // namespace ssaopt::poly

@@ -16,7 +16,8 @@ public:
   /// For a frame that has no box.
   Code everywhere();
 
-  bool is_vector_loop(size_t statement) const;
+  /// Of the statement's innermost loop.
+  LoopKind kind_for(size_t statement) const;
 
 private:
   Variable counter_along(unsigned axis) const;

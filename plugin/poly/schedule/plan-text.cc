@@ -130,6 +130,12 @@ public:
   void operator()(const Hoist &hoist) {
     line(dump_text(gimple_get_lhs(hoist.source)) + " = /* as on " + line_of(hoist.source) + " */;");
   }
+  void operator()(const Tabulate &table) {
+    std::vector<std::string> pointers;
+    for (const Polynomial &pointer : table.rotation->pointers)
+      pointers.push_back(nest_.atoms.text(pointer));
+    line("rows = {" + join(pointers, ", ") + "};");
+  }
   void operator()(const Require &require) {
     line("if (!" + of(require.condition, true) + ") goto original;");
   }
@@ -137,7 +143,8 @@ public:
     line("if (!(heap = calloc(" + of(allocate.bytes) + ", 1))) goto original;");
   }
   void operator()(const Loop &loop) {
-    block(header(loop.counter, loop.range, loop.step) + (loop.vectorize ? " /* simd */" : ""),
+    block(header(loop.counter, loop.range, loop.step) +
+              (loop.kind >= LoopKind::Vector ? " /* simd */" : ""),
           loop.body);
   }
   void operator()(const Parallel &parallel) {

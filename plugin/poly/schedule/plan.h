@@ -15,12 +15,19 @@ struct Assign {
   Expr value;
 };
 
+enum class LoopKind : std::uint8_t {
+  Outer,     ///< Holds loops or edge cases; not worth GCC's unrolling or vectorising.
+  Hot,       ///< A register tile's.
+  Vector,    ///< Iterations that can run in vector lanes, on contiguous data.
+  Reduction, ///< The same but for a total, which GCC may gather in any order.
+};
+
 struct Loop {
   Variable counter;
   Interval range;
   std::int64_t step;
   Code body;
-  bool vectorize = false; ///< Its iterations are independent, and its accesses contiguous.
+  LoopKind kind = LoopKind::Outer;
 };
 
 struct If {
@@ -122,6 +129,11 @@ struct Hoist {
   gimple *source;
 };
 
+/// In a guard: fills the table of pointers that take turns.
+struct Tabulate {
+  const Rotation *rotation;
+};
+
 /// Last in a guard: the original loops run unless this many bytes of heap can be had.
 struct Allocate {
   Expr bytes;
@@ -131,7 +143,7 @@ struct Step {
   template <class Action>
   Step(Action what) : action(std::move(what)) {}
 
-  std::variant<Assign, Loop, If, Parallel, Run, Tile, Require, Hoist, Allocate> action;
+  std::variant<Assign, Loop, If, Parallel, Run, Tile, Require, Hoist, Tabulate, Allocate> action;
 };
 
 inline void append(Code &code, const Code &more) {

@@ -215,19 +215,25 @@ private:
       return surround(part, loops);
 
     const std::optional<Band> band = Band::find(planning_, part);
-    if (band && !band->is_skewed())
-      return run_band(planning_, *band);
+    const Arrangement arrangement = band ? choose_arrangement(planning_, *band) : Arrangement();
     const auto carrying = std::find_if(loops.begin(), loops.end(),
                                        [&](LoopId loop) { return !is_parallel(part, loop); });
+    // Heavy statements that share no tile may each do better inside the loop that ties them.
+    const auto heavy =
+        std::count_if(part.domains.begin(), part.domains.end(),
+                      [&](const auto &entry) { return planning_.is_heavy(entry.first); });
+    if (band && !band->is_skewed() &&
+        (heavy < 2 || !arrangement.kernels.empty() || carrying == loops.end() || band->axes() < 3))
+      return run_band(planning_, *band, arrangement);
     // What the carrying loop comes back to should still be cached.
     const auto sinking = std::find_if(loops.begin(), carrying,
                                       [&](LoopId loop) { return !part.strips.count(loop); });
     Outcome sequential =
         sinking != carrying ? in_strips(part, *sinking) : one_by_one(part, *carrying);
-    if (!band)
-      return sequential;
-    Outcome skewed = run_band(planning_, *band);
-    return skewed.cycles * least_gain < sequential.cycles ? skewed : sequential;
+    const double cores = may_use_threads(planning_, part) ? 2 : 1;
+    return band && arrangement.cycles / cores * least_gain < sequential.cycles
+               ? run_band(planning_, *band, arrangement)
+               : sequential;
   }
 
   /// Takes a step towards settling the part's scalars.
@@ -356,10 +362,18 @@ private:
     Outcome outcome = plan(std::move(slice));
 
     // Slices of a triangle differ in work, so it takes more of them to even out.
-    const auto is_box = [](const auto &entry) { return isl_set_is_box(entry.second.get()) > 0; };
+    const auto is_box = [&](const auto &entry) {
+      isl::set free = entry.second;
+      for (auto fixed = group.fixed.rbegin(); fixed != group.fixed.rend(); ++fixed)
+        free = isl::manage(isl_set_project_out(free.release(), isl_dim_set,
+                                               outline_.loops[fixed->first].depth, 1));
+      return isl_set_is_box(free.get()) > 0;
+    };
     const bool is_even = std::all_of(group.domains.begin(), group.domains.end(), is_box);
+    // Where a loop comes back to them, each thread should find its one slice in its cache.
+    const std::int64_t each = !is_even ? 6 : group.fixed.empty() ? 2 : 1;
     Code code;
-    const Expr wanted = count_slices(planning_, group, outcome.cycles, is_even ? 2 : 6, code);
+    const Expr wanted = count_slices(planning_, group, outcome.cycles, each, code);
     const Slices slices(variables, code, range, wanted, outcome.wishes[loop].multiple);
     const Variable task = variables.add("task");
     const Interval own = slices.at(slices.scattered(task));

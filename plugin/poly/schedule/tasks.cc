@@ -6,7 +6,7 @@ namespace ssaopt::poly {
 namespace {
 
 /// Many times what it takes to start and join the threads.
-constexpr double least_cycles = 200'000;
+constexpr double least_cycles = 100'000;
 
 Expr is_enough_work(const Planning &planning, const Group &group, double cycles) {
   const auto lighter = [&](const auto &a, const auto &b) {

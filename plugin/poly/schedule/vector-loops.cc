@@ -32,7 +32,7 @@ Code rewritten(const Planning &planning, const Band &band, unsigned axis, const 
       cost.is_contiguous(direction) &&
       std::none_of(statement.nodes.begin(), statement.nodes.end(),
                    [](const Node &node) { return TREE_CODE(node.type) == BOOLEAN_TYPE; });
-  if (suits_gcc || loop.body.size() > 1 || loop.step != 1 || !cost.fills_vectors(direction))
+  if (suits_gcc || loop.step != 1 || !cost.fills_vectors(direction))
     return {loop};
   const TileShape shape{direction, {}, direction, 1, 1, cost.lanes()};
   return in_vectors(planning, loop,
@@ -52,7 +52,7 @@ Code with_vector_loops(const Planning &planning, const Band &band, unsigned axis
                        const Code &code) {
   Code result;
   for (Step step : code) {
-    if (auto *loop = std::get_if<Loop>(&step.action); loop && loop->vectorize) {
+    if (auto *loop = std::get_if<Loop>(&step.action); loop && loop->kind == LoopKind::Vector) {
       append(result, rewritten(planning, band, axis, *loop));
       continue;
     } else if (loop) {

@@ -1,0 +1,97 @@
+// The part of Graph that rewrites stores so that they stand in the way of vectors less.
+#include "poly/model/graph.h"
+
+namespace ssaopt::poly {
+
+using Kind = Node::Kind;
+
+bool Graph::is_store(int effect) const {
+  const Node &node = operations[effect].node;
+  return node.kind == Kind::Write && !node.length && !nest_.arrays[node.array].is_scalar;
+}
+
+/// Whether the earlier store can wait until the later one, which is in the other arm of a branch.
+bool Graph::can_wait(int earlier, int later, basic_block other_arm) const {
+  const Operation &from = operations[earlier];
+  const Operation &to = operations[later];
+  const auto is_between = [&](int position) {
+    return from.position < position && position < to.position;
+  };
+  const auto interferes = [&](const Operation &access) {
+    return access.node.array == from.node.array && is_between(access.position) &&
+           !dominated_by_p(CDI_DOMINATORS, gimple_bb(access.node.source), other_arm);
+  };
+  return from.position < to.position && from.node.same_place(to.node) &&
+         std::none_of(operations.begin(), operations.end(), interferes) &&
+         std::none_of(nest_.spans.begin(), nest_.spans.end(),
+                      [&](const auto &span) { return is_between(span.first); });
+}
+
+/// `if (c) a[i] = x; else a[i] = y;` becomes `a[i] = c ? x : y`, inner branches first.
+void Graph::merge_stores() {
+  std::unordered_map<basic_block, std::vector<int>> stores; // That run just when the block does.
+  for (int effect : effects)
+    if (is_store(effect))
+      stores[gimple_bb(operations[effect].node.source)].push_back(effect);
+  for (auto block = outline_.blocks.rbegin(); block != outline_.blocks.rend(); ++block) {
+    const auto is_arm = [&](edge e) {
+      return control_.is_conditional(e) && !control_.test(e) && single_pred_p(e->dest);
+    };
+    if (EDGE_COUNT((*block)->succs) != 2 ||
+        !std::all_of(begin((*block)->succs), end((*block)->succs), is_arm))
+      continue;
+    edge first = EDGE_SUCC(*block, 0);
+    edge second = EDGE_SUCC(*block, 1);
+    if (outline_.rank(second->dest) < outline_.rank(first->dest))
+      std::swap(first, second);
+    for (int earlier : stores[first->dest]) {
+      std::vector<int> &others = stores[second->dest];
+      const auto later = std::find_if(others.begin(), others.end(), [&](int store) {
+        return can_wait(earlier, store, second->dest);
+      });
+      if (later == others.end())
+        continue;
+      Operation &store = operations[*later];
+      const Node choice = Node::compute(
+          COND_EXPR, store.node.type,
+          {condition(first), operations[earlier].node.operands[0], store.node.operands[0]});
+      store.node.operands = {add({choice, store.position, store.loop, store.domain})};
+      store.node.guard = reached({*block, false});
+      store.node.depends_on_data = control_.of({*block, false}).depends_on_data;
+      effects.erase(std::find(effects.begin(), effects.end(), earlier));
+      stores[*block].push_back(*later);
+      others.erase(later);
+    }
+  }
+}
+
+/// A scalar that is carried from row to row, such as a table's greatest entry, reads back what was
+/// stored. It can then run apart from the loops that fill the table.
+void Graph::read_back_for_totals() {
+  const auto has_total = [&](LoopId loop) {
+    return std::any_of(effects.begin(), effects.end(), [&](int effect) {
+      const Operation &write = operations[effect];
+      return write.loop == loop && write.node.kind == Kind::Write &&
+             nest_.arrays[write.node.array].is_scalar &&
+             outline_.dimensions(nest_.arrays[write.node.array].home) + 2 <=
+                 outline_.dimensions(loop);
+    });
+  };
+  for (int effect : effects) {
+    const Operation &store = operations[effect];
+    if (!is_store(effect) || store.node.depends_on_data || !has_total(store.loop) ||
+        operations[store.node.operands[0]].node.kind != Kind::Compute)
+      continue;
+    Node read = store.node;
+    read.kind = Kind::Read;
+    read.operands.clear();
+    const int stored = add({read, store.position + 1, store.loop, store.domain});
+    for (Operation &user : operations)
+      if (user.node.kind == Kind::Compute && user.loop == store.loop &&
+          user.position > store.position && user.domain && user.domain->is_subset(*store.domain))
+        std::replace(user.node.operands.begin(), user.node.operands.end(), store.node.operands[0],
+                     stored);
+  }
+}
+
+} // namespace ssaopt::poly
