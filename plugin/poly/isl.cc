@@ -97,6 +97,14 @@ isl::basic_set simple_hull(const isl::set &set) {
   return isl::manage(isl_set_simple_hull(without_divisions(set).release()));
 }
 
+bool is_unlinked(const isl::set &set, unsigned dimension) {
+  const isl::set others = isl::manage(isl_set_eliminate(set.copy(), isl_dim_set, dimension, 1));
+  return tuple_of(others, {dimension_on(others, dimension)})
+      .intersect_range(values_of(set, dimension))
+      .domain()
+      .is_subset(set);
+}
+
 bool is_convex(const isl::set &set) {
   return set.n_basic_set() == 1 && isl_basic_set_dim(pieces_of(set)[0].get(), isl_dim_div) == 0;
 }

@@ -73,6 +73,9 @@ isl::set without_divisions(const isl::set &set);
 /// One piece that holds the set, bounded by shifts of its own constraints, without divisions.
 isl::basic_set simple_hull(const isl::set &set);
 
+/// Whether the values of one dimension go with any of the others'.
+bool is_unlinked(const isl::set &set, unsigned dimension);
+
 /// Whether it is one piece, without divisions.
 bool is_convex(const isl::set &set);
 

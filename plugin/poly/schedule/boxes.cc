@@ -117,7 +117,7 @@ private:
     if (!uses_threads())
       return inner;
     return [this, inner](Box box) {
-      constexpr std::int64_t slices_each = 6;
+      constexpr std::int64_t slices_each = 4;
       Variables &variables = planning_.variables;
       const unsigned a = boxed_axes().end()[-2];
       const unsigned b = boxed_axes().back();
@@ -125,13 +125,14 @@ private:
       const Expr wanted =
           count_slices(planning_, band_.group(), arrangement_.cycles, slices_each, code);
       const Slices down(variables, code, box[a], wanted, grain(a));
-      const Slices across(variables, code, box[b], wanted, grain(b));
+      const Slices across(variables, code, box[b], select(wanted <= 1, 1, wanted * 2), grain(b));
       Loop waves{variables.add("wave"), {0, down.count() + across.count() - 2}, 1, {}};
       const Interval crossed =
           Interval{Expr(waves.counter) - across.count() + 1, waves.counter}.within(
               {0, down.count() - 1});
       Parallel cells{variables.add("task"), crossed.length(), {}};
-      const Expr row = crossed.first + cells.task;
+      // The cells that are furthest along tend to hold most work, and so go first.
+      const Expr row = crossed.last - cells.task;
       box[a] = named(cells.body, a, down.at(row));
       box[b] = named(cells.body, b, across.at(Expr(waves.counter) - row));
       append(cells.body, inner(box));

@@ -333,22 +333,22 @@ private:
     return outcome;
   }
 
-  /// Takes the outermost parallel loop, or the first that no tile spans, whose slices are more
-  /// even.
+  /// Takes the parallel loop whose code minds least if it is cut short; of equals, the outermost.
   std::optional<Outcome> on_threads(const Group &group) {
     constexpr double least_trips = 16;
-    std::optional<Outcome> outermost;
+    std::optional<Outcome> best;
+    std::int64_t least_wish = INT64_MAX;
     for (LoopId loop :
          may_use_threads(planning_, group) ? common_loops(group) : std::vector<LoopId>()) {
-      if (planning_.trips(loop) < least_trips ||
-          (outermost && outermost->wishes[loop].multiple > 1) || !is_parallel(group, loop))
+      if (least_wish == 1 || planning_.trips(loop) < least_trips || !is_parallel(group, loop))
         continue;
       Outcome outcome = in_slices(group, loop);
-      if (outcome.wishes[loop].multiple == 1)
-        return outcome;
-      outermost = outermost.value_or(outcome);
+      if (outcome.wishes[loop].size < least_wish) {
+        least_wish = outcome.wishes[loop].size;
+        best = std::move(outcome);
+      }
     }
-    return outermost;
+    return best;
   }
 
   Outcome in_slices(const Group &group, LoopId loop) {
@@ -362,14 +362,10 @@ private:
     Outcome outcome = plan(std::move(slice));
 
     // Slices of a triangle differ in work, so it takes more of them to even out.
-    const auto is_box = [&](const auto &entry) {
-      isl::set free = entry.second;
-      for (auto fixed = group.fixed.rbegin(); fixed != group.fixed.rend(); ++fixed)
-        free = isl::manage(isl_set_project_out(free.release(), isl_dim_set,
-                                               outline_.loops[fixed->first].depth, 1));
-      return isl_set_is_box(free.get()) > 0;
-    };
-    const bool is_even = std::all_of(group.domains.begin(), group.domains.end(), is_box);
+    const bool is_even =
+        std::all_of(group.domains.begin(), group.domains.end(), [&](const auto &entry) {
+          return is_unlinked(entry.second, outline_.loops[loop].depth);
+        });
     // Where a loop comes back to them, each thread should find its one slice in its cache.
     const std::int64_t each = !is_even ? 6 : group.fixed.empty() ? 2 : 1;
     Code code;

@@ -6,7 +6,10 @@ namespace ssaopt::poly {
 namespace {
 
 /// Many times what it takes to start and join the threads.
-constexpr double least_cycles = 100'000;
+constexpr double least_cycles = 200'000;
+
+/// Threads that meet in each iteration of a loop also pass its data from core to core.
+constexpr double least_repeated_cycles = 1'000'000;
 
 Expr is_enough_work(const Planning &planning, const Group &group, double cycles) {
   const auto lighter = [&](const auto &a, const auto &b) {
@@ -14,7 +17,9 @@ Expr is_enough_work(const Planning &planning, const Group &group, double cycles)
   };
   const auto &[heaviest, domain] =
       *std::max_element(group.domains.begin(), group.domains.end(), lighter);
-  const std::int64_t needed = std::lround(least_cycles * planning.weights[heaviest] / cycles);
+  const std::int64_t needed =
+      std::lround((group.fixed.empty() ? least_cycles : least_repeated_cycles) *
+                  planning.weights[heaviest] / cycles);
   Expr instances = 1;
   for (LoopId loop : free_loops(planning.nest, group, heaviest)) {
     const Expr length = FromIsl(planning.nest)
