@@ -12,10 +12,14 @@ constexpr unsigned most_trials = 3000;
 class AxisSearch {
 public:
   AxisSearch(const Planning &planning, const Group &group)
-      : nest_(planning.nest), machine_(planning.machine), group_(group) {
+      : nest_(planning.nest), machine_(planning.machine), group_(group),
+        implied_(planning.implied) {
     for (const auto &entry : group.domains) {
       order_.push_back(entry.first);
-      unused_[entry.first] = free_loops(nest_, group, entry.first);
+      std::vector<LoopId> &loops = unused_[entry.first];
+      for (LoopId loop : free_loops(nest_, group, entry.first))
+        if (!(planning.implied & only(loop)))
+          loops.push_back(loop);
       rows_[entry.first] = {};
     }
     std::stable_sort(order_.begin(), order_.end(), [&](size_t a, size_t b) {
@@ -93,7 +97,7 @@ private:
     if (loops.size() == unused_.at(order_[0]).size())
       return loops;
     for (LoopId loop = own; loop != outside; loop = nest_.outline.loops[loop].parent)
-      if (!std::count(loops.begin(), loops.end(), loop))
+      if (!std::count(loops.begin(), loops.end(), loop) && !(implied_ & only(loop)))
         loops.push_back(loop);
     loops.push_back(outside);
     return loops;
@@ -159,6 +163,7 @@ private:
   const Nest &nest_;
   const Machine &machine_;
   const Group &group_;
+  LoopSet implied_;
   std::vector<size_t> order_; ///< Deepest and heaviest first.
   std::map<size_t, std::vector<LoopId>> unused_;
   Rows rows_;

@@ -3,13 +3,20 @@
 namespace ssaopt::poly {
 namespace {
 
-/// All points of the statement's space that agree with the loops around the group.
-isl::set fixed_space(const Nest &nest, const Group &group, size_t statement) {
-  isl::set points = isl::set::universe(nest.statements[statement].domain.space());
-  for (const auto &[loop, counter] : group.fixed)
-    points =
-        points.intersect(dimension_on(points, nest.outline.loops[loop].depth)
-                             .eq_set(parameter_on(points, parameter_of(points.ctx(), counter))));
+/// All points of the statement's space that agree with the loops around the group. Implied loops,
+/// whose counters nothing uses, stand at zero.
+isl::set fixed_space(const Planning &planning, const Group &group, size_t statement) {
+  const Statement &own = planning.nest.statements[statement];
+  isl::set points = isl::set::universe(own.domain.space());
+  for (unsigned depth = 0; depth < points.tuple_dim(); ++depth) {
+    const LoopId loop = planning.nest.outline.at_dimension(own.loop, depth);
+    if (group.fixed.count(loop))
+      points = points.intersect(
+          dimension_on(points, depth)
+              .eq_set(parameter_on(points, parameter_of(points.ctx(), group.fixed.at(loop)))));
+    else if (planning.implied & only(loop))
+      points = points.intersect(dimension_on(points, depth).eq_set(constant_on(points, 0)));
+  }
   return points;
 }
 
@@ -69,9 +76,10 @@ Band::Band(const Planning &planning, const Group &group, const Rows &rows)
       functions.push_back(row.on(domain));
     everywhere.emplace(statement, tuple_of(isl::set::universe(domain.space()), functions));
     points_.emplace(statement, everywhere.at(statement).intersect_domain(domain));
-    const isl::map back =
-        everywhere.at(statement).intersect_domain(fixed_space(*nest_, group, statement)).reverse();
-    regions_.emplace(statement, points_.at(statement).range());
+    const isl::map back = everywhere.at(statement)
+                              .intersect_domain(fixed_space(planning, group, statement))
+                              .reverse();
+    regions_.emplace(statement, points_.at(statement).range().coalesce());
     if (!back.is_single_valued())
       continue;
     back.as_pw_multi_aff().foreach_piece(

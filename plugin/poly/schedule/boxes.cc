@@ -322,6 +322,20 @@ private:
     return code;
   }
 
+  /// Where edges start to pay; later if there are more of them, or if the source runs in vectors.
+  std::int64_t ragged_length() const {
+    const size_t main = arrangement_.kernels[0].statement;
+    const LoopId innermost = nest_.statements[main].loop;
+    const StatementCost cost = planning_.cost_of(main, band_.group());
+    if (cost.is_reduction({{innermost, 1}}) && cost.is_contiguous({{innermost, 1}}))
+      return 200;
+    if (arrangement_.kernels.size() > 1)
+      return 160;
+    return band_.group().domains.size() > 1 && band_.loop_along(arrangement_.inner) != innermost
+               ? 128
+               : 80;
+  }
+
   void describe(Outcome &outcome) const;
   void describe_kernel(Outcome &outcome) const;
 
@@ -373,12 +387,9 @@ void BoxWriter::describe_kernel(Outcome &outcome) const {
     return quoted(nest_.outline.loops[band_.loop_along(axis)].name);
   };
   std::map<LoopId, std::int64_t> &least = outcome.least_lengths[kernel.statement];
-  const bool has_obstacles = band_.group().domains.size() > 1;
-  const bool was_parallel = band_.loop_along(arrangement_.inner) != statement.loop;
-  const std::int64_t ragged_length = arrangement_.kernels.size() > 1 ? 160
-                                     : has_obstacles && was_parallel ? 128
-                                                                     : 80;
-  least[band_.loop_along(arrangement_.inner)] = shape.steps > 1      ? 4 * shape.steps
+  least[band_.loop_along(arrangement_.inner)] = shape.steps > 1 ? 4 * shape.steps
+                                                : kernel.panel_row_bytes
+                                                    ? std::max(2, 32 / shape.lanes)
                                                 : arrangement_.lanes ? 2
                                                                      : 4;
   outcome.wishes[band_.loop_along(arrangement_.inner)] = {1, arrangement_.depth ? arrangement_.depth
@@ -386,7 +397,8 @@ void BoxWriter::describe_kernel(Outcome &outcome) const {
   if (const std::optional<unsigned> axis = arrangement_.lanes) {
     outcome.note("vectorised " + name(*axis));
     // Where the bounds depend on each other, edges are a larger share of the work.
-    least[band_.loop_along(*axis)] = is_ragged_ && arrangement_.rows ? ragged_length : shape.lanes;
+    least[band_.loop_along(*axis)] =
+        is_ragged_ && arrangement_.rows ? ragged_length() : std::max(shape.lanes, 8);
     outcome.wishes[band_.loop_along(*axis)] = {shape.width(),
                                                kernel.panel_row_bytes ? shape.width() : 256};
   }

@@ -41,6 +41,19 @@ bool is_total(const Statement &statement, const Node &write) {
   return INTEGRAL_TYPE_P(write.type) || flag_associative_math;
 }
 
+/// Targets have instructions that sum the products of narrow integers in pairs, and the absolute
+/// differences of bytes in eights.
+double narrow_total_speed(const Statement &statement) {
+  std::int64_t widest_read = 0;
+  bool has_differences = false;
+  for (const Node &node : statement.nodes) {
+    if (node.kind == Kind::Read && !node.same_place(statement.nodes.back()))
+      widest_read = std::max<std::int64_t>(widest_read, int_size_in_bytes(node.type));
+    has_differences |= node.code == ABS_EXPR || node.code == ABSU_EXPR;
+  }
+  return widest_read == 1 && has_differences ? 16 : widest_read == 1 || widest_read == 2 ? 2 : 1;
+}
+
 } // namespace
 
 /// Cycles of each resource for one step of a tile, and the registers that it holds.
@@ -85,8 +98,14 @@ StatementCost::Timing StatementCost::timing_of(const Node &node, int lanes) cons
   case IMAGPART_EXPR:
   case COMPLEX_EXPR:
     return {0, 0};
+  case MIN_EXPR:
+  case MAX_EXPR:
+  case COND_EXPR:
+    if (on_vectors && machine_.is_basic && (!is_float || node.code == COND_EXPR))
+      return {1.25, 6};
+    [[fallthrough]];
   default:
-    return {is_float || on_vectors ? 0.5 : 0.25, is_float ? 3. : 1.};
+    return {is_float || on_vectors ? 0.5 : 0.25, is_float ? 3. : on_vectors ? 1.5 : 1.};
   }
 }
 
@@ -287,6 +306,7 @@ StatementCost::Usage StatementCost::access_usage(size_t index, const TileShape &
     shuffles = pieces * (node.guard == Node::none ? 1 : 4);
   }
   const bool reads = node.kind == Kind::Read;
+  shuffles *= machine_.is_basic && (own.turned || own.stride) && shape.lanes > 2 ? 1.5 : 1;
   return {shuffles * lane_move_cycles,
           reads ? pieces * load_cycles : 0,
           reads ? 0 : pieces * store_cycles,
@@ -432,7 +452,6 @@ double StatementCost::loop_cost(const InnerAxis &axis, bool vectorized, Locality
          traffic(shape, treatments, locality);
 }
 
-/// Whether all that it writes are totals, which GCC may keep in registers and gather in any order.
 bool StatementCost::is_reduction(const Direction &direction) const {
   const std::vector<Node> &nodes = statement_.nodes;
   return std::all_of(nodes.begin(), nodes.end(), [&](const Node &write) {
@@ -469,19 +488,14 @@ double StatementCost::original(const InnerAxis &axis, Locality locality) const {
       node.guard = Node::none;
   const bool reassociates = is_reduction(axis.direction);
   const StatementCost loop(nest_, inside, machine_, windows_);
-  const bool vectorized = machine_.gcc_vectorizes && statement_.share == Share::Whole &&
+  // Even at -O2, GCC takes a total over a whole number of vectors.
+  const bool is_tried = machine_.gcc_vectorizes ||
+                        (flag_tree_loop_vectorize && reassociates && statement_.loop != outside &&
+                         nest_.trips[statement_.loop].value_or(1) % lanes() == 0);
+  const bool vectorized = is_tried && statement_.share == Share::Whole &&
                           (!axis.carries || reassociates) && loop.is_contiguous(axis.direction);
-  // Targets have an instruction for the absolute differences of 16 bytes and their sum.
-  const auto has = [&](const auto &test) {
-    return std::any_of(inside.nodes.begin(), inside.nodes.end(), test);
-  };
-  const bool sums_differences =
-      machine_.gcc_vectorizes && reassociates &&
-      has([](const Node &node) { return node.code == ABS_EXPR || node.code == ABSU_EXPR; }) &&
-      has([](const Node &node) {
-        return node.kind == Kind::Read && int_size_in_bytes(node.type) == 1;
-      });
-  return loop.loop_cost(axis, vectorized, locality) / (sums_differences ? 16 : 1);
+  return loop.loop_cost(axis, vectorized, locality) /
+         (is_tried && reassociates ? narrow_total_speed(statement_) : 1);
 }
 
 double StatementCost::plain(const InnerAxis &axis, Locality locality) const {

@@ -54,6 +54,9 @@ public:
   /// Whether a tile would, with its lanes along the loop.
   bool fills_vectors(const Direction &direction) const;
 
+  /// Whether all that it writes are totals, which GCC may gather in any order.
+  bool is_reduction(const Direction &direction) const;
+
   LoopKind kind_of_loop(const Direction &direction, bool carries) const;
 
   /// As the innermost loop of the source, under the user's options.
@@ -76,7 +79,6 @@ private:
   double chain_latency(const std::vector<Treatment> &treatments, double reload) const;
   double traffic(const TileShape &shape, const std::vector<Treatment> &treatments,
                  Locality locality) const;
-  bool is_reduction(const Direction &direction) const;
   bool is_sweep() const;
   bool is_written(const Node &access) const;
   bool is_fused(size_t index) const;

@@ -2,7 +2,46 @@
 
 namespace ssaopt::poly {
 
+namespace {
+
+isl::map all_pairs(const isl::set &set) {
+  return isl::manage(isl_map_from_domain_and_range(set.copy(), set.copy()));
+}
+
+/// Whether the statement never uses the counter of `loop`, and its counters outside `ignored` tell
+/// what that is.
+bool implies(const Nest &nest, const Statement &statement, LoopId loop, LoopSet ignored) {
+  const auto uses = [&](const Node &node) {
+    const bool is_scalar = node.is_access() && nest.arrays[node.array].is_scalar;
+    return only(loop) & (is_scalar ? nest.outline.loops_around(nest.arrays[node.array].home)
+                                   : nest.atoms.varies_in(node.polynomial));
+  };
+  if (std::any_of(statement.nodes.begin(), statement.nodes.end(), uses))
+    return false;
+  isl::map twins = all_pairs(statement.domain);
+  for (unsigned depth = 0; depth < statement.domain.tuple_dim(); ++depth)
+    if (!(only(nest.outline.at_dimension(statement.loop, depth)) & ignored))
+      twins = where_equal(twins, depth);
+  return twins.is_subset(statement.domain.identity());
+}
+
+LoopSet implied_loops(const Nest &nest) {
+  LoopSet implied = 0;
+  for (LoopId loop = 0; static_cast<size_t>(loop) < nest.outline.loops.size(); ++loop)
+    if (nest.outline.loops[loop].source->inner &&
+        std::all_of(nest.statements.begin(), nest.statements.end(),
+                    [&](const Statement &statement) {
+                      return !nest.outline.encloses(loop, statement.loop) ||
+                             implies(nest, statement, loop, implied | only(loop));
+                    }))
+      implied |= only(loop);
+  return implied;
+}
+
+} // namespace
+
 void Planning::weigh_statements() {
+  implied = implied_loops(nest);
   constexpr double border_share = 1. / 64;
   weights.assign(nest.statements.size(), 1);
   pinned.assign(nest.statements.size(), 0);
@@ -11,8 +50,7 @@ void Planning::weigh_statements() {
     if (statement.share == Share::Border)
       weights[index] = border_share;
     for (unsigned depth = 0; depth < statement.domain.tuple_dim(); ++depth) {
-      const isl::set outer = first_dimensions(statement.domain, depth + 1);
-      isl::map same_outer = isl::manage(isl_map_from_domain_and_range(outer.copy(), outer.copy()));
+      isl::map same_outer = all_pairs(first_dimensions(statement.domain, depth + 1));
       for (unsigned before = 0; before < depth; ++before)
         same_outer = where_equal(same_outer, before);
       const LoopId loop = nest.outline.at_dimension(statement.loop, depth);
@@ -33,9 +71,9 @@ StatementCost Planning::cost_of(size_t statement, const Group &group) const {
 }
 
 double Planning::trips(LoopId loop) const {
-  constexpr std::int64_t guess = 500;
-  return static_cast<double>(
-      std::clamp<std::int64_t>(nest.trips[loop].value_or(guess), 1, 100 * guess));
+  constexpr std::int64_t most = 50'000;
+  const std::int64_t guess = implied & only(loop) ? 1 : 500;
+  return static_cast<double>(std::clamp<std::int64_t>(nest.trips[loop].value_or(guess), 1, most));
 }
 
 double Planning::trips(size_t statement, const Direction &direction) const {

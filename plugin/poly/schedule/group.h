@@ -20,7 +20,11 @@ struct Planning {
   std::vector<double> weights{}; ///< By statement: how many instances it is guessed to have.
   std::vector<LoopSet> pinned{}; ///< By statement: the loops of which it takes one iteration.
 
-  /// Sets `weights` and `pinned`.
+  /// Loops that only say which block the others are in, as in code that is tiled by hand. A band
+  /// needs no axis for them.
+  LoopSet implied = 0;
+
+  /// Sets `weights`, `pinned` and `implied`.
   void weigh_statements();
 
   /// Whether the statement is among those that the nest's time goes to.

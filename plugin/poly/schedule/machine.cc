@@ -32,6 +32,7 @@ Machine::Machine()
       masks_accesses(
           lanes_for(float_type_node) > 1 &&
           can_mask_accesses(build_vector_type(float_type_node, lanes_for(float_type_node)))),
+      is_basic(!can_shuffle(char_type_node, 16)),
       gcc_vectorizes(flag_tree_loop_vectorize &&
                      flag_vect_cost_model != VECT_COST_MODEL_VERY_CHEAP),
       line_bytes(std::max(param_l1_cache_line_size, 32)),

@@ -14,6 +14,7 @@ struct Machine {
   int registers;       ///< For vectors and floating point.
   bool fuses;          ///< A product and a sum may become one operation.
   bool masks_accesses; ///< Vector loads and stores can leave lanes out.
+  bool is_basic;       ///< Blends and most shuffles take several instructions, as in SSE2.
   bool gcc_vectorizes; ///< GCC's own vectoriser takes loops that need run-time checks.
   std::int64_t line_bytes;
   std::int64_t l1_bytes;

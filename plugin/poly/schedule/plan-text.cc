@@ -151,6 +151,8 @@ public:
     block(header(parallel.task, {0, parallel.count - 1}, 1) + " /* on threads */", parallel.body);
   }
   void operator()(const If &branch) {
+    if (branch.condition.op == Expr::Op::Constant)
+      return print(branch.condition.is(0) ? branch.otherwise : branch.then);
     block("if (" + of(branch.condition) + ")", branch.then);
     if (!branch.otherwise.empty())
       block("else", branch.otherwise);

@@ -84,7 +84,7 @@ public:
       InnerAxis axis{{}, false, 1};
       if (statement.loop != outside && !outline_.loops[statement.loop].source->inner)
         axis = {{{statement.loop, 1}},
-                innermost_carries(dependences, statement.loop),
+                innermost_carries(dependences, index),
                 planning_.trips(statement.loop)};
       cycles += planning_.weights[index] *
                 StatementCost(nest_, statement, planning_.machine, {}).original(axis, locality);
@@ -93,10 +93,16 @@ public:
   }
 
 private:
-  bool innermost_carries(const std::vector<Dependence> &dependences, LoopId loop) const {
+  /// Whether the statement waits for earlier iterations. Another's total does not hold it up.
+  bool innermost_carries(const std::vector<Dependence> &dependences, size_t statement) const {
+    const LoopId loop = nest_.statements[statement].loop;
     return std::any_of(dependences.begin(), dependences.end(), [&](const Dependence &dependence) {
       if (nest_.statements[dependence.from].loop != loop ||
           nest_.statements[dependence.to].loop != loop || dependence.only_overwrites)
+        return false;
+      if (dependence.from == dependence.to && dependence.to != statement &&
+          StatementCost(nest_, nest_.statements[dependence.to], planning_.machine, {})
+              .is_reduction({{loop, 1}}))
         return false;
       isl::map pairs = dependence.pairs;
       for (unsigned depth = 0; depth < outline_.loops[loop].depth; ++depth)
