@@ -60,7 +60,8 @@ isl::pw_aff parameter_on(const isl::set &domain, const isl::id &parameter) {
 }
 
 isl::set values_of(const isl::set &set, unsigned dimension) {
-  return tuple_of(set, {dimension_on(set, dimension)}).range();
+  return isl::manage(isl_set_project_out(first_dimensions(set, dimension + 1).release(),
+                                         isl_dim_set, 0, dimension));
 }
 
 isl::map concatenated(const isl::map &first, const isl::map &second) {

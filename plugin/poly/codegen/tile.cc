@@ -41,6 +41,7 @@ public:
       hold(copy);
       start_echoes(copy);
     });
+    start_slides();
     along(tile_.range, LoopKind::Hot, [&] { memory_.storing([&] { run_steps(); }); });
     values_.assign(tile_.counter, values_.number(tile_.range.first));
     memory_.storing([&] { each_copy([&](Copy copy) { release(copy); }); });
@@ -197,6 +198,8 @@ private:
     case Kind::Read:
       if (treatment(i).packed)
         return {load_packed(i, copy.vector)};
+      if (tile_.slides.count({i, copy.row}))
+        return {slide(tile_.slides.at({i, copy.row}))};
       return cell ? Lanes{builder_.read(*cell)} : memory_.load(i, copy, guard);
     case Kind::Write:
       if (!cell)
@@ -209,6 +212,31 @@ private:
       return {};
     }
     gcc_unreachable();
+  }
+
+  /// Before the first step, the read that is furthest behind supplies what a leader has passed.
+  void start_slides() {
+    std::map<RowNode, std::pair<int, RowNode>> furthest;
+    for (const auto &[read, slide] : tile_.slides)
+      if (slide.behind > 0)
+        furthest[slide.leader] = std::max(furthest[slide.leader], {slide.behind, read});
+    for (const auto &[leader, last] : furthest) {
+      const int unused = shape_.lanes - last.first;
+      tree cells = memory_.load(last.second.first, {last.second.second, 0}).value;
+      builder_.write(
+          slid_past_.try_emplace(leader, TREE_TYPE(cells), "passed").first->second,
+          builder_.shuffle(cells, cells, [&](int lane) { return std::max(lane - unused, 0); }));
+    }
+  }
+
+  tree slide(const Slide &slide) {
+    tree &front = leading_[slide.leader];
+    if (!front)
+      front = memory_.load(slide.leader.first, {slide.leader.second, 0}).value;
+    return slide.behind == 0
+               ? front
+               : builder_.shuffle(builder_.read(slid_past_.at(slide.leader)), front,
+                                  [&](int lane) { return shape_.lanes + lane - slide.behind; });
   }
 
   /// An echo starts with what memory holds for its first steps.
@@ -284,8 +312,12 @@ private:
   }
 
   void run_steps() {
-    if (shape_.steps == 1)
-      return each_copy([&](Copy copy) { run({copy}); });
+    if (shape_.steps == 1) {
+      each_copy([&](Copy copy) { run({copy}); });
+      for (auto &[leader, last] : slid_past_)
+        builder_.write(last, leading_.at(leader));
+      return;
+    }
     for (int step = 0; step < shape_.steps; ++step) {
       std::vector<Copy> copies;
       each_copy([&](Copy copy) { copies.push_back({copy.row, copy.vector, step}); });
@@ -310,6 +342,8 @@ private:
   std::map<Key, Lanes> shared_;
   std::map<Key, std::vector<tree>> turned_; ///< A turned access's value in each step.
   std::map<Key, std::deque<Local>> echoes_; ///< What the last turn left for the first steps.
+  std::map<RowNode, tree> leading_;         ///< What each leader of slides loaded in this step...
+  std::map<RowNode, Local> slid_past_;      ///< ...and in the last.
   std::map<size_t, Local> lowest_roots_;
 };
 

@@ -45,7 +45,7 @@ Cells accessed(const Statement &statement, Kind kind, const Node *except = nullp
   Cells all;
   const auto add = [&](int array, const isl::map &cells) {
     if (const auto [entry, is_new] = all.emplace(array, cells); !is_new)
-      entry->second = entry->second.unite(cells).coalesce();
+      entry->second = entry->second.unite(cells);
   };
   for (const Node &node : statement.nodes)
     if (node.kind == kind && node.cells && &node != except) {

@@ -93,6 +93,22 @@ private:
     return cycles;
   }
 
+  /// The share of the main statement's loads that a vector loop along `axis` can do without.
+  double loads_spared(unsigned axis) const {
+    if (ordered_[axis])
+      return 0;
+    const unsigned across = band_.axes() - (axis + 1 == band_.axes() ? 2 : 1);
+    const int rows = band_.axes() > 1 && !ordered_[across] ? jammed_rows : 1;
+    const Slides slides = cost_of(main_).slides(
+        axes_[axis].direction, rows > 1 ? axes_[across].direction : Direction(), rows);
+    const std::vector<Node> &nodes = nest_.statements[main_].nodes;
+    const auto spared = std::count_if(slides.begin(), slides.end(), [](const auto &entry) {
+      return entry.first != entry.second.leader;
+    });
+    const auto accesses = std::count_if(nodes.begin(), nodes.end(), std::mem_fn(&Node::is_access));
+    return spared ? static_cast<double>(spared) / static_cast<double>(accesses * rows) : 0;
+  }
+
   /// Whether the outermost loop writes the same cells again, as time steps do.
   bool revisits_memory() const {
     const unsigned outermost =
@@ -111,7 +127,7 @@ private:
     const std::int64_t cells = planning_.machine.l2_bytes / 32;
     std::vector<std::int64_t> blocks(band_.axes(), band_.axes() == 3 ? cells / row : steps);
     blocks.back() = band_.axes() == 2 ? planning_.machine.l1_bytes / 32 : row;
-    blocks.front() = band_.axes() == 2 ? 8 * steps : band_.axes() == 3 ? steps : steps / 2;
+    blocks.front() = band_.axes() == 2 ? 8 * steps : band_.axes() == 3 ? 2 * steps : steps / 2;
     return blocks;
   }
 
@@ -124,8 +140,10 @@ private:
     const bool has_time = band_.is_skewed() && revisits_memory();
     for (unsigned axis = band_.axes(); axis-- > 0;) {
       const bool steps_in_time = has_time && axis > 0;
+      const double spared = loads_spared(axis);
       const double cycles =
-          plain_cycles(axis, steps_in_time ? Locality::Reused : Locality::Streaming);
+          plain_cycles(axis, steps_in_time ? Locality::Reused : Locality::Streaming) *
+          (1 - spared / 2);
       if (!best.order.empty() && cycles * margin > best.cycles)
         continue;
       best = {{}, steps_in_time ? time_blocks() : std::vector<std::int64_t>()};
@@ -137,6 +155,7 @@ private:
         if (other != axis)
           best.order.push_back(other);
       best.order.push_back(axis);
+      best.slides = spared > 0;
       best.cycles = cycles;
     }
     return best;

@@ -21,6 +21,9 @@ struct Kernel {
   std::int64_t panel_row_bytes;
 };
 
+/// Rows of a stencil that run side by side, and share what they load.
+constexpr int jammed_rows = 4;
+
 struct Arrangement {
   /// The plain loops, outermost first, for whatever no kernel runs.
   std::vector<unsigned> order;
@@ -32,7 +35,8 @@ struct Arrangement {
   std::vector<Kernel> kernels{}; ///< All of one shape.
   std::int64_t depth = 0;        ///< The steps that a tile takes at once; 0 for all.
 
-  double cycles = 0; ///< For all instances of the group.
+  bool slides = false; ///< With no kernel: whether the main statement's reads share loads.
+  double cycles = 0;   ///< For all instances of the group.
 };
 
 Arrangement choose_arrangement(const Planning &planning, const Band &band);

@@ -125,15 +125,22 @@ bool Band::is_skewed() const {
   return false;
 }
 
+std::vector<Dependence> Band::within(unsigned axis, unsigned other) const {
+  std::vector<Dependence> found;
+  for (Dependence dependence : dependences_) {
+    for (unsigned fixed = 0; fixed < axes_; ++fixed)
+      if (fixed != axis && fixed != other)
+        dependence.pairs = where_equal(dependence.pairs, fixed);
+    if (!dependence.pairs.is_empty())
+      found.push_back(dependence);
+  }
+  return found;
+}
+
 const std::vector<Dependence> &Band::along(unsigned axis) const {
   const auto [found, is_new] = along_.try_emplace(axis);
-  for (Dependence dependence : is_new ? dependences_ : std::vector<Dependence>()) {
-    for (unsigned other = 0; other < axes_; ++other)
-      if (other != axis)
-        dependence.pairs = where_equal(dependence.pairs, other);
-    if (!dependence.pairs.is_empty())
-      found->second.push_back(dependence);
-  }
+  if (is_new)
+    found->second = within(axis, axis);
   return found->second;
 }
 

@@ -41,6 +41,9 @@ public:
   /// The dependences, between points, whose ends agree on all axes but `axis`.
   const std::vector<Dependence> &along(unsigned axis) const;
 
+  /// The same, for all axes but two.
+  std::vector<Dependence> within(unsigned axis, unsigned other) const;
+
   /// Whether `statement` depends on itself along `axis` alone.
   bool orders(size_t statement, unsigned axis) const;
 

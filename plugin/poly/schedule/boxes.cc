@@ -365,11 +365,15 @@ void BoxWriter::describe(Outcome &outcome) const {
 
   if (plain_.kind_for(main) >= LoopKind::Vector && planning_.is_heavy(main))
     outcome.note("vectorised " + name(innermost));
+  if (plain_.jams() && planning_.is_heavy(main))
+    outcome.note("jammed " + name(band_.loop_along(arrangement_.order.end()[-2])));
   if (planning_.is_heavy(main))
     outcome.wishes[innermost] = {16, long_strip};
-  outcome.least_lengths[main][innermost] = 16;
-  if (!arrangement_.blocks.empty() && arrangement_.blocks[0]) {
+  outcome.least_lengths[main][innermost] = arrangement_.slides ? 40 : 16;
+  const bool has_time_tiles = !arrangement_.blocks.empty() && arrangement_.blocks[0];
+  if (has_time_tiles)
     outcome.note("time tiles");
+  if (has_time_tiles && !arrangement_.slides) {
     // Time tiles pay once two arrays are well beyond L2.
     const std::vector<LoopId> loops = free_loops(nest_, band_.group(), main);
     const double cells = static_cast<double>(planning_.machine.l2_bytes) / 2;

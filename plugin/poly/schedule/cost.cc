@@ -479,6 +479,46 @@ LoopKind StatementCost::kind_of_loop(const Direction &direction, bool carries) c
              : LoopKind::Outer;
 }
 
+/// A vector as long as a cache line nearly always straddles two, and then costs two loads.
+Slides StatementCost::slides(const Direction &direction, const Direction &across_rows,
+                             int rows) const {
+  const std::vector<Node> &nodes = statement_.nodes;
+  const int width = lanes();
+  std::vector<std::pair<Polynomial, RowNode>> reads;
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    const Node &read = nodes[i];
+    const auto overwrites = [&](const Node &node) {
+      return node.kind == Kind::Write && node.array == read.array;
+    };
+    if (read.kind != Kind::Read || read.guard != Node::none || stride(read, direction) != 1 ||
+        width * int_size_in_bytes(read.type) < machine_.line_bytes ||
+        !can_shuffle(read.type, width) || std::any_of(nodes.data(), &read, overwrites))
+      continue;
+    const std::optional<Polynomial> down = nest_.atoms.change(read.polynomial, across_rows);
+    for (int row = 0; row < rows && down; ++row)
+      reads.push_back({read.polynomial + *down * row, {i, row}});
+  }
+  std::stable_sort(reads.begin(), reads.end(), [](const auto &a, const auto &b) {
+    return a.first.coefficient({}) > b.first.coefficient({});
+  });
+  Slides found;
+  bool shares = false;
+  for (const auto &[front, leader] : reads) {
+    if (found.count(leader))
+      continue;
+    tree type = nodes[leader.first].type;
+    const std::int64_t size = int_size_in_bytes(type);
+    for (const auto &[address, read] : reads)
+      if (const std::int64_t bytes = (front - address).as_constant().value_or(-1);
+          bytes >= 0 && bytes % size == 0 && bytes / size < width && !found.count(read) &&
+          types_compatible_p(type, nodes[read.first].type)) {
+        found[read] = {leader, static_cast<int>(bytes / size)};
+        shares |= bytes > 0;
+      }
+  }
+  return shares && fills_vectors(direction) ? found : Slides();
+}
+
 double StatementCost::original(const InnerAxis &axis, Locality locality) const {
   const std::vector<Treatment> treatments = treat({axis.direction});
   // A test that the loop does not change stands outside it.

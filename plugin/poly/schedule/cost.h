@@ -59,6 +59,10 @@ public:
 
   LoopKind kind_of_loop(const Direction &direction, bool carries) const;
 
+  /// For `rows` rows of a vector loop: the reads that can share their loads, if that pays. The
+  /// instances must be independent of each other.
+  Slides slides(const Direction &direction, const Direction &across_rows = {}, int rows = 1) const;
+
   /// As the innermost loop of the source, under the user's options.
   double original(const InnerAxis &axis, Locality locality) const;
 

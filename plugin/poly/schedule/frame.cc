@@ -11,6 +11,7 @@ isl::pw_aff Frame::parameter(Variable variable) const {
 Interval Frame::fix(unsigned axis, Variable counter) {
   Interval range = enter_loop(nest_, known_, band_.values(axis, inside_), counter, counter);
   inside_ = inside_.intersect(dimension_on(inside_, axis).eq_set(parameter(counter)));
+  fixed_[axis] = counter;
   return range;
 }
 
@@ -34,6 +35,8 @@ std::map<unsigned, Interval> Frame::open_box(const std::vector<unsigned> &axes,
 
 FromIsl Frame::in(const Box &box) const {
   std::map<Variable, Expr> values;
+  for (const auto &[axis, counter] : fixed_)
+    values[counter] = box[axis].first;
   for (const auto &[axis, corner] : corners_) {
     values[corner.first] = box[axis].first;
     values[corner.second] = box[axis].last;

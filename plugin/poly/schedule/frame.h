@@ -54,6 +54,7 @@ private:
   isl::set inside_;
   isl::set known_; ///< As for a group, and also of the corners.
   std::map<unsigned, std::pair<Variable, Variable>> corners_;
+  std::map<unsigned, Variable> fixed_;
   std::map<unsigned, isl::basic_set> hulls_;
   std::map<size_t, isl::basic_set> regions_; ///< Less what holds in any box.
   std::map<size_t, Room> rooms_;

@@ -19,9 +19,18 @@ public:
   /// Of the statement's innermost loop.
   LoopKind kind_for(size_t statement) const;
 
+  /// Whether rows run side by side.
+  bool jams() const { return jams_; }
+
 private:
   Variable counter_along(unsigned axis) const;
-  Code innermost(const Box &box);
+  Code around_innermost(std::vector<Loop> loops, const Box &box);
+
+  /// The statement's innermost loop in a box that has one value of each other axis, and whether it
+  /// runs there.
+  std::pair<Loop, Expr> line(size_t statement, const Box &box);
+  Code innermost(size_t statement, const Box &box, const Expr &skipped = 0);
+  Code jammed(size_t statement, Box box, const Expr &last_row);
   Code through_isl(const FromIsl &from) const;
 
   const Planning &planning_;
@@ -33,6 +42,7 @@ private:
   /// Whether each part is one statement on a convex region. That needs no syntax tree from isl,
   /// which would take longer than all the rest of the planning.
   bool is_simple_ = true;
+  bool jams_ = false;
 };
 
 } // namespace ssaopt::poly

@@ -101,6 +101,17 @@ struct Treatment {
   std::optional<Echo> echo{};
 };
 
+/// A node in one row of a tile.
+using RowNode = std::pair<size_t, int>;
+
+/// In a tile whose lanes lie along its inner axis: a read of the cells that lie this many `behind`
+/// those of `leader`, and so in the vectors that the leader loaded in this step and the last.
+struct Slide {
+  RowNode leader;
+  int behind;
+};
+using Slides = std::map<RowNode, Slide>;
+
 struct Tile {
   size_t statement;
   TileShape shape;
@@ -116,6 +127,7 @@ struct Tile {
   std::int64_t step = 1; ///< The shape's steps, or its lanes if they lie along the inner axis.
   Expr panel_origin{};   ///< The value of `counter` that the panel starts at.
   Expr pack_from{};      ///< The first value in `range` that the panel lacks.
+  Slides slides{};
 };
 
 /// In a guard: the original loops run unless `condition` holds.

@@ -35,8 +35,15 @@ std::optional<Distance> distance(const Atoms &atoms, const TileShape &shape, con
     const std::optional<Polynomial> lane = atoms.change(target, shape.across_lanes);
     if (!step || !lane || atoms.varies_in(gap))
       return std::nullopt;
-    const auto misses = [&](Distance d) { return !(*step * d.steps + *lane * d.lanes == gap); };
-    found.erase(std::remove_if(found.begin(), found.end(), misses), found.end());
+    for (const Polynomial *known : {&gap, &*step, &*lane})
+      for (const auto &term : known->terms()) {
+        const auto misses = [&](Distance d) {
+          return widest_int(step->coefficient(term.first)) * d.steps +
+                     widest_int(lane->coefficient(term.first)) * d.lanes !=
+                 gap.coefficient(term.first);
+        };
+        found.erase(std::remove_if(found.begin(), found.end(), misses), found.end());
+      }
   }
   return found.size() == 1 ? std::optional(found[0]) : std::nullopt;
 }

@@ -10,8 +10,8 @@ Code in_vectors(const Planning &planning, const Loop &loop, Tile whole) {
   const Variable last = planning.variables.add("last");
   const Variable tail = planning.variables.add("tail");
   whole.range = {first, Expr(tail) - 1};
-  whole.step = lanes;
   Tile clipped = whole;
+  clipped.slides.clear();
   clipped.range = {tail, tail};
   clipped.last_lane = Expr(last) - tail;
   const Step rest = planning.machine.masks_accesses
@@ -23,30 +23,42 @@ Code in_vectors(const Planning &planning, const Loop &loop, Tile whole) {
               If{Expr(first) + 1 <= tail, {whole}}, rest}}};
 }
 
-Code rewritten(const Planning &planning, const Band &band, unsigned axis, const Loop &loop) {
+Tile vector_tile(const StatementCost &cost, const Loop &loop, const TileShape &shape) {
   const Run &run = std::get<Run>(loop.body[0].action);
-  const Statement &statement = planning.nest.statements[run.statement];
-  const StatementCost cost = planning.cost_of(run.statement, band.group());
-  const Direction direction = band.direction(run.statement, axis);
-  const bool suits_gcc =
-      cost.is_contiguous(direction) &&
-      std::none_of(statement.nodes.begin(), statement.nodes.end(),
-                   [](const Node &node) { return TREE_CODE(node.type) == BOOLEAN_TYPE; });
-  if (suits_gcc || loop.step != 1 || !cost.fills_vectors(direction))
+  Tile tile{run.statement, shape,          cost.treat(shape), loop.counter, loop.range,
+            run.counters,  shape.rows - 1, shape.lanes - 1,   shape.lanes};
+  tile.slides = cost.slides(shape.inner, shape.across_rows, shape.rows);
+  return tile;
+}
+
+Code rewritten(const Planning &planning, const Band &band, unsigned axis, const Loop &loop) {
+  const size_t statement = std::get<Run>(loop.body[0].action).statement;
+  const std::vector<Node> &nodes = planning.nest.statements[statement].nodes;
+  const StatementCost cost = planning.cost_of(statement, band.group());
+  const Direction direction = band.direction(statement, axis);
+  if (loop.step != 1 || !cost.fills_vectors(direction))
     return {loop};
-  const TileShape shape{direction, {}, direction, 1, 1, cost.lanes()};
-  return in_vectors(planning, loop,
-                    {run.statement,
-                     shape,
-                     cost.treat(shape),
-                     loop.counter,
-                     {},
-                     run.counters,
-                     0,
-                     shape.lanes - 1});
+  Tile tile = vector_tile(cost, loop, {direction, {}, direction, 1, 1, cost.lanes()});
+  if (band.orders(statement, axis))
+    tile.slides.clear();
+  const bool suits_gcc = tile.slides.empty() && cost.is_contiguous(direction) &&
+                         std::none_of(nodes.begin(), nodes.end(), [](const Node &node) {
+                           return TREE_CODE(node.type) == BOOLEAN_TYPE;
+                         });
+  return suits_gcc ? Code{loop} : in_vectors(planning, loop, tile);
 }
 
 } // namespace
+
+std::optional<Tile> jammed_vectors(const Planning &planning, const Band &band, unsigned axis,
+                                   unsigned across, int rows, const Loop &loop) {
+  const size_t statement = std::get<Run>(loop.body[0].action).statement;
+  const StatementCost cost = planning.cost_of(statement, band.group());
+  const Direction direction = band.direction(statement, axis);
+  const Tile tile = vector_tile(
+      cost, loop, {direction, band.direction(statement, across), direction, rows, 1, cost.lanes()});
+  return tile.slides.empty() ? std::nullopt : std::optional(tile);
+}
 
 Code with_vector_loops(const Planning &planning, const Band &band, unsigned axis,
                        const Code &code) {

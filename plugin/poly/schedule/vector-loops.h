@@ -10,4 +10,9 @@ namespace ssaopt::poly {
 /// `axis`.
 Code with_vector_loops(const Planning &planning, const Band &band, unsigned axis, const Code &code);
 
+/// `rows` iterations of `across`, each with a `loop` like the first's, side by side in whole
+/// vectors. Nothing if they would share no loads. `loop` holds the first row's Run.
+std::optional<Tile> jammed_vectors(const Planning &planning, const Band &band, unsigned axis,
+                                   unsigned across, int rows, const Loop &loop);
+
 } // namespace ssaopt::poly
