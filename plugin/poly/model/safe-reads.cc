@@ -23,7 +23,7 @@ Cells certain_cells(const Nest &nest) {
 bool is_thin(const isl::set &part, const isl::set &whole) {
   const std::vector<isl::basic_set> pieces = pieces_of(part);
   return std::none_of(pieces.begin(), pieces.end(), [&](const isl::basic_set &piece) {
-    return whole.is_subset(piece.affine_hull());
+    return whole.is_subset(without_divisions(piece).affine_hull());
   });
 }
 

@@ -332,11 +332,6 @@ private:
         arrangement.cycles = *each * total_weight() * waste(length(arrangement.rows), rows) *
                              waste(length(arrangement.lanes), kernel.shape.width());
         arrangement.kernels = {kernel};
-        if (getenv("TD"))
-          fprintf(stderr, "inner %d rows %d lanes %d %dx%d steps %d: %g\n", arrangement.inner,
-                  arrangement.rows.value_or(9), arrangement.lanes.value_or(9), rows,
-                  kernel.shape.width(), kernel.shape.steps,
-                  arrangement.cycles / total_weight()); // TEMP
         if (!best || arrangement.cycles * margin < best->cycles) {
           best = arrangement;
           has_won = true;

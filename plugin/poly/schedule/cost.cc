@@ -207,10 +207,11 @@ int StatementCost::lanes() const {
   for (const Node &node : statement_.nodes) {
     const bool is_mask = TREE_CODE(node.type) == BOOLEAN_TYPE && !node.is_access() &&
                          node.kind != Kind::Index && !node.is_call();
-    if (!is_mask && !fits_in_lane(node.type))
+    if (is_mask || node.kind == Kind::Fixed)
+      continue;
+    if (!fits_in_lane(node.type))
       return 1;
-    if (!is_mask && node.kind != Kind::Fixed)
-      lanes = std::min(lanes, Machine::lanes_for(node.type));
+    lanes = std::min(lanes, Machine::lanes_for(node.type));
   }
   return lanes == INT_MAX ? 1 : lanes;
 }
@@ -230,13 +231,19 @@ bool StatementCost::fits_in_tile() const {
          });
 }
 
+bool StatementCost::has_conditions() const {
+  return std::any_of(statement_.nodes.begin(), statement_.nodes.end(),
+                     [](const Node &node) { return TREE_CODE(node.type) == BOOLEAN_TYPE; });
+}
+
+/// GCC 12 takes a masked load with gaps for one without, and may sink any load under a condition.
 bool StatementCost::is_contiguous(const Direction &direction) const {
+  const Motion widest = has_conditions() ? Motion::Adjacent : Motion::Near;
   const int width = lanes();
   return width > 1 &&
          std::all_of(statement_.nodes.begin(), statement_.nodes.end(), [&](const Node &node) {
            if (node.is_access())
-             return motion(node, direction) <=
-                        (node.guard == Node::none ? Motion::Near : Motion::Adjacent) &&
+             return motion(node, direction) <= widest &&
                     (node.guard == Node::none || machine_.masks_accesses);
            if (node.kind != Kind::Compute)
              return true;
@@ -465,16 +472,13 @@ LoopKind StatementCost::kind_of_loop(const Direction &direction, bool carries) c
     return is_contiguous(direction) || fills_vectors(direction) ? LoopKind::Vector
                                                                 : LoopKind::Outer;
   // A total stays in a register only if no other access could be to its cell.
-  // And GCC gives up on totals that truth values steer.
-  const auto is_plain = [&](const Node &node) {
-    return TREE_CODE(node.type) != BOOLEAN_TYPE &&
-           std::none_of(statement_.nodes.begin(), statement_.nodes.end(), [&](const Node &write) {
-             return write.kind == Kind::Write && write.array == node.array &&
-                    !write.same_place(node);
-           });
+  const auto is_alone = [&](const Node &node) {
+    return std::none_of(statement_.nodes.begin(), statement_.nodes.end(), [&](const Node &write) {
+      return write.kind == Kind::Write && write.array == node.array && !write.same_place(node);
+    });
   };
-  return is_reduction(direction) && is_contiguous(direction) &&
-                 std::all_of(statement_.nodes.begin(), statement_.nodes.end(), is_plain)
+  return is_reduction(direction) && is_contiguous(direction) && !has_conditions() &&
+                 std::all_of(statement_.nodes.begin(), statement_.nodes.end(), is_alone)
              ? LoopKind::Reduction
              : LoopKind::Outer;
 }

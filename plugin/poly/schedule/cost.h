@@ -48,6 +48,8 @@ public:
 
   bool fits_in_tile() const;
 
+  bool has_conditions() const;
+
   /// Whether GCC's vectoriser would make good code of a loop along `direction`.
   bool is_contiguous(const Direction &direction) const;
 

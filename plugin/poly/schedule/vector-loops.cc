@@ -33,18 +33,18 @@ Tile vector_tile(const StatementCost &cost, const Loop &loop, const TileShape &s
 
 Code rewritten(const Planning &planning, const Band &band, unsigned axis, const Loop &loop) {
   const size_t statement = std::get<Run>(loop.body[0].action).statement;
-  const std::vector<Node> &nodes = planning.nest.statements[statement].nodes;
   const StatementCost cost = planning.cost_of(statement, band.group());
   const Direction direction = band.direction(statement, axis);
-  if (loop.step != 1 || !cost.fills_vectors(direction))
+  if (loop.step != 1)
+    return {Loop{loop.counter, loop.range, loop.step, loop.body,
+                 cost.has_conditions() ? LoopKind::Outer : LoopKind::Vector}};
+  if (!cost.fills_vectors(direction))
     return {loop};
   Tile tile = vector_tile(cost, loop, {direction, {}, direction, 1, 1, cost.lanes()});
   if (band.orders(statement, axis))
     tile.slides.clear();
-  const bool suits_gcc = tile.slides.empty() && cost.is_contiguous(direction) &&
-                         std::none_of(nodes.begin(), nodes.end(), [](const Node &node) {
-                           return TREE_CODE(node.type) == BOOLEAN_TYPE;
-                         });
+  const bool suits_gcc =
+      tile.slides.empty() && cost.is_contiguous(direction) && !cost.has_conditions();
   return suits_gcc ? Code{loop} : in_vectors(planning, loop, tile);
 }
 
