@@ -69,7 +69,8 @@ Plan plan_expansion(Nest &nest, const IslContext &context, const Goal &goal) {
 
 Plan plan_speed(Nest &nest, const IslContext &context, const Goal &goal) {
   expand_scalars(nest);
-  const std::vector<std::string> expansions = map_scalars_onto_elements(nest);
+  std::vector<std::string> expansions = map_scalars_onto_elements(nest);
+  expansions.erase(std::unique(expansions.begin(), expansions.end()), expansions.end());
   dump_within_budget(context, [&] {
     dump_model(nest);
     for (const Dependence &dependence :

@@ -43,7 +43,7 @@ flags = ["-O2", "-g", "-ffp-contract=off", f"-I{ROOT}/testsuite/nest", "in.c", "
 run(GCC, *flags, "-o", "plain")
 remarks = run(GCC, *flags, *plugin("threads"), "-fchecking=2", "-fcompare-debug", "-fopt-info", "-fopenmp",
               "-o", "threaded")
-check("threads along 'i'" in remarks and "threads on a wavefront" in remarks, remarks)
+check("threads along 'j'" in remarks and "threads on a wavefront" in remarks, remarks)
 for n, offered, started in [(301, 1, 1), (301, 2, 2), (400, 5, 5), (20, 5, 1)]:
     *expected, alone = run("./plain", n).splitlines()
     output = run("./threaded", n,

@@ -34,6 +34,7 @@ struct run {
 };
 
 static struct run current;
+long offsets[2];
 
 void *probe(int array, const void *address) {
   const long offset = (const char *)address - current.origins[array];
@@ -107,7 +108,7 @@ static void fill(char *origin, int array, long from, long to) {
 static int agrees(int index, enum placement placement) {
   static char *plain[ARRAYS];
   const struct kernel *kernel = current.kernel = &reference[index];
-  const long longest = 2L * (current.n + current.m + current.p) + 60;
+  const long longest = 2L * (current.n + current.m + current.p) + 60 + offsets[1] / FIXED_ROW;
   const long row = kernel->spelling == FIXED ? FIXED_ROW : labs(current.ld);
   const long reach = (longest * row + longest) * kernel->size;
   const int shares = placement == OVERLAPPING ? rand() % 3 : -1;
@@ -176,6 +177,9 @@ int main(void) {
         current.ld = kernel->spelling == VARIABLE ? 1 + rand() % 20 : rand() % 20;
       if (trial == 5 && kernel->is_signed && kernel->spelling != VARIABLE)
         current.ld = -current.ld;
+      offsets[0] = rand() % 3;
+      offsets[1] = kernel->spelling == FLAT && current.ld > 100 && rand() % 3 ? 100L * FIXED_ROW
+                                                                              : rand() % 3;
       printf("k%d with %d %d %d, stride %ld\n", index, current.n, current.m, current.p, current.ld);
       fflush(stdout);
       calls = 0;

@@ -17,6 +17,9 @@ struct kernel {
 
 extern const struct kernel reference[], optimized[];
 
+/// Into one array, as into a workspace. They may or may not keep its parts apart.
+extern long offsets[2];
+
 void *probe(int array, const void *address);
 
 #ifdef PROBE

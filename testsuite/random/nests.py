@@ -31,6 +31,7 @@ class Kernel:
         self.names = 0
         # Accesses near one point of a grid, as in stencils, recurrences and wavefronts.
         self.is_grid = rng.random() < 0.3
+        self.has_offsets = self.spelling != "rows" and rng.random() < 0.1
         self.swaps = self.spelling != "rows" and rng.random() < 0.15
 
     def chance(self, weight=1.0):
@@ -70,6 +71,8 @@ class Kernel:
 
     def element(self, array, counters):
         row, column = self.subscripts(counters)
+        if self.has_offsets and array == "c":
+            column += self.rng.choice([" + near", " + near", " + far"])
         if self.spelling == "flat":
             return f"AT({array}, {array}[({row}) * ld + ({column})])"
         return f"AT({array}, {array}[{row}][{column}])"
@@ -196,6 +199,7 @@ class Kernel:
         return (f"static void {name}(int n_, int m_, int p_, long ld_, void **arrays, double *out) {{\n"
                 f"typedef {self.type} T; typedef {self.scalar_type} S;\n"
                 f"{self.index} n = n_, m = m_, p = p_; {stride} ld = ld_; {arrays}\n"
+                f"long near = offsets[0], far = offsets[1];\n"
                 f"S total = 1; long last = 0;\n{self.loop([], carried)}\n"
                 "out[0] = total; out[1] = last;\n}\n")
 

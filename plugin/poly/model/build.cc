@@ -1,5 +1,6 @@
 #include "poly/model/build.h"
 
+#include "poly/model/complex.h"
 #include "poly/model/layout.h"
 #include "poly/model/safe-reads.h"
 #include "poly/model/statements.h"
@@ -42,6 +43,8 @@ public:
       refuse(Reason::OverBudget,
              "it has more than " + std::to_string(most_statements) + " independent statements");
     check_errno_is_not_accessed();
+    if (style_ == Phis::Shared)
+      split_complex_numbers(nest_);
     lay_out_arrays(nest_);
     if (nest_.context.is_empty())
       refuse(Reason::NotAffine, "it does not use every row between its first and its last");

@@ -1,4 +1,4 @@
-// The part of Graph that rewrites stores so that they stand in the way of vectors less.
+// The part of Graph that rewrites stores and totals so that they stand less in the way of vectors.
 #include "poly/model/graph.h"
 
 namespace ssaopt::poly {
@@ -65,16 +65,44 @@ void Graph::merge_stores() {
   }
 }
 
-/// A scalar that is carried from row to row, such as a table's greatest entry, reads back what was
-/// stored. It can then run apart from the loops that fill the table.
+/// Whether it writes a scalar that is carried from row to row, and so ties all iterations together.
+bool Graph::is_total(int effect) const {
+  const Operation &write = operations[effect];
+  return write.node.kind == Kind::Write && nest_.arrays[write.node.array].is_scalar &&
+         outline_.dimensions(nest_.arrays[write.node.array].home) + 2 <=
+             outline_.dimensions(write.loop);
+}
+
+/// In `total += 1 / sqrt(x)`, gives the term a scalar, so that vectors can work it out ahead.
+void Graph::store_slow_terms(int total) {
+  const int scalar = operations[total].node.array;
+  Operation &sum = operations[operations[total].node.operands[0]];
+  if (sum.node.code != PLUS_EXPR && sum.node.code != MINUS_EXPR)
+    return;
+  for (int &term : sum.node.operands) {
+    bool is_slow = false;
+    bool is_free = operations[term].domain && operations[term].loop == sum.loop &&
+                   operations[term].node.guard == sum.node.guard;
+    std::vector<int> needed{term};
+    for (size_t next = 0; next < needed.size(); ++next) {
+      const Node &node = operations[needed[next]].node;
+      is_slow |= node.code == RDIV_EXPR || node.is_call();
+      is_free &= node.array != scalar;
+      for (int operand : node.operands)
+        if (!std::count(needed.begin(), needed.end(), operand))
+          needed.push_back(operand);
+    }
+    if (is_slow && is_free && operations[term].position + 1 < sum.position)
+      term = through_scalar(term, sum.loop, sum.position, *sum.domain);
+  }
+}
+
+/// A total, such as a table's greatest entry, reads back what was stored. It can then run apart
+/// from the loops that fill the table.
 void Graph::read_back_for_totals() {
   const auto has_total = [&](LoopId loop) {
     return std::any_of(effects.begin(), effects.end(), [&](int effect) {
-      const Operation &write = operations[effect];
-      return write.loop == loop && write.node.kind == Kind::Write &&
-             nest_.arrays[write.node.array].is_scalar &&
-             outline_.dimensions(nest_.arrays[write.node.array].home) + 2 <=
-                 outline_.dimensions(loop);
+      return operations[effect].loop == loop && is_total(effect);
     });
   };
   for (int effect : effects) {

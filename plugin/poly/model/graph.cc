@@ -60,6 +60,9 @@ Graph::Graph(Nest &nest, const Control &control, Evolution &evolution,
   drop_self_copies();
   merge_stores();
   read_back_for_totals();
+  for (int effect : std::vector<int>(effects))
+    if (is_total(effect))
+      store_slow_terms(effect);
   for (int effect : effects)
     narrow_to_changes(effect);
 }

@@ -81,7 +81,9 @@ private:
   bool is_store(int effect) const;
   bool can_wait(int earlier, int later, basic_block other_arm) const;
   void merge_stores();
+  bool is_total(int effect) const;
   void read_back_for_totals();
+  void store_slow_terms(int total);
   void add_effects();
   void add_scan(edge assumed);
   void add_result(tree output);

@@ -259,6 +259,66 @@ void lay_out(Nest &nest, int index, const std::vector<Node *> &accesses) {
     accesses[i]->cells = cells[i].set_range_tuple(array_id(nest, index));
 }
 
+/// The run-time values in the nest's bounds and strides.
+std::set<AtomId> sizes_of(const Nest &nest) {
+  std::set<AtomId> sizes;
+  for (const Statement &statement : nest.statements) {
+    for (const isl::id &parameter :
+         parameters_of(statement.domain.gist_params(statement.domain.params())))
+      sizes.insert(*Atoms::atom_of(parameter));
+    for (const Node &node : statement.nodes)
+      for (const auto &term : node.polynomial.terms())
+        if (term.first.size() > 1)
+          sizes.insert(term.first.begin(), term.first.end());
+  }
+  return sizes;
+}
+
+/// The terms of an address that are one run-time value each, and none of the `sizes`.
+Polynomial own_offset(const Nest &nest, const Node &access, const std::set<AtomId> &sizes) {
+  Polynomial offset;
+  for (const auto &[monomial, coefficient] : access.polynomial.terms())
+    if (monomial.size() == 1 && nest.atoms[monomial[0]].kind == Atom::Kind::Input &&
+        !sizes.count(monomial[0]))
+      offset = offset + Polynomial::of_term(monomial, coefficient);
+  return offset;
+}
+
+/// `w[c + i * n + j] += w[a + i * n + k] * w[b + k * n + j]` has three arrays, which the guard
+/// tests for overlap like any others. A write to one column, `w[i * n + k]`, has no such offset.
+void divide_workspaces(Nest &nest, std::map<int, std::vector<Node *>> &accesses) {
+  const std::set<AtomId> sizes = sizes_of(nest);
+  const auto walks_row = [&](const Node &write) {
+    const auto &terms = write.polynomial.terms();
+    return std::any_of(terms.begin(), terms.end(), [&](const auto &term) {
+      return term.first.size() == 1 && nest.atoms[term.first[0]].varies_in &&
+             std::abs(term.second) == int_size_in_bytes(write.type);
+    });
+  };
+  for (const auto &[array, nodes] : std::map(accesses)) {
+    std::map<Polynomial, std::vector<Node *>> parts;
+    const bool divides =
+        nest.arrays[array].written && std::all_of(nodes.begin(), nodes.end(), [&](Node *node) {
+          const Polynomial offset = own_offset(nest, *node, sizes);
+          parts[offset].push_back(node);
+          return nest.atoms[*nest.atoms.base_of(node->polynomial)].kind == Atom::Kind::Pointer &&
+                 (node->kind == Node::Kind::Read || (!offset.is_zero() && walks_row(*node)));
+        });
+    if (!divides || parts.size() < 2)
+      continue;
+    accesses.erase(array);
+    for (const auto &part : parts) {
+      Array own = nest.arrays[array];
+      own.written = false;
+      for (Node *node : accesses[static_cast<int>(nest.arrays.size())] = part.second) {
+        own.written |= node->kind == Node::Kind::Write;
+        node->array = static_cast<int>(nest.arrays.size());
+      }
+      nest.arrays.push_back(own);
+    }
+  }
+}
+
 } // namespace
 
 std::optional<Layout> find_layout(Atoms &atoms, const std::vector<Offset> &offsets,
@@ -274,6 +334,7 @@ void lay_out_arrays(Nest &nest) {
         node.cells = node.cells->set_range_tuple(array_id(nest, node.array));
       else if (node.is_access())
         accesses[node.array].push_back(&node);
+  divide_workspaces(nest, accesses);
   for (const auto &[array, nodes] : accesses)
     lay_out(nest, array, nodes);
 }
