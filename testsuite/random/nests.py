@@ -33,6 +33,8 @@ class Kernel:
         self.is_grid = rng.random() < 0.3
         self.has_offsets = self.spelling != "rows" and rng.random() < 0.1
         self.swaps = self.spelling != "rows" and rng.random() < 0.15
+        # The outermost loop fills the first row of `d` anew, and then only reads it or works in it.
+        self.scratch = rng.choice([None] * 10 + ["read", "written", "written"])
 
     def chance(self, weight=1.0):
         return self.rng.random() < self.wildness * weight
@@ -71,6 +73,8 @@ class Kernel:
 
     def element(self, array, counters):
         row, column = self.subscripts(counters)
+        if self.scratch and array == "d":
+            row, column = "0", self.subscript(self.rng.choice(counters[1:] or counters), counters)
         if self.has_offsets and array == "c":
             column += self.rng.choice([" + near", " + near", " + far"])
         if self.spelling == "flat":
@@ -83,7 +87,8 @@ class Kernel:
             return self.rng.choice(scalars)
         if self.chance(0.3):
             return f"(T)({self.rng.choice(counters + ['3', 'm'])})"
-        return self.element(self.rng.choice("cd" if self.chance(2) else "abccc" if self.is_grid else "ab"), counters)
+        usual = "abccc" if self.is_grid else "abd" if self.scratch and len(counters) > 2 else "ab"
+        return self.element(self.rng.choice("cd" if self.chance(2) else usual), counters)
 
     def value(self, counters, scalars, size=2):
         if size == 0 or self.rng.random() < 0.25:
@@ -91,10 +96,12 @@ class Kernel:
         x, y = (self.value(counters, scalars, self.rng.randrange(size)) for _ in range(2))
         if not self.chance(1.5):
             return f"({x} {self.rng.choice('**+-')} {y})"
+        # Of two zeros, GCC chooses which `fmax` gives; the sum hides its sign.
         return self.rng.choice(
             [f"MIN({x}, {y})", f"MAX({x}, {y})", f"({self.test(counters, scalars)} ? {x} : {y})"]
             + ([f"({x} / (1 + fabs({y})))", f"sqrt({x} + 0.9)", f"exp({x})", f"log({x})",
-                f"fmax({x}, {y})", f"fmin({x}, 0.5)", f"copysign(2, {x} < {y} ? -1 : 0.5) * floor({x})"]
+                f"(fmax({x}, {y}) + 0.0f)", f"fmin({x}, 0.5)",
+                f"copysign(2, {x} < {y} ? -1 : 0.5) * floor({x})"]
                if self.real else [f"({x} >> 2)", f"({x} ^ {y})", f"({y} ? {x} / {y} : 1)",
                                   f"__builtin_popcount({x})"]))
 
@@ -121,14 +128,15 @@ class Kernel:
         if scalars and self.rng.random() < 0.6:
             target = scalars[-1] if not self.chance(2) else self.rng.choice(scalars)
         else:
-            target = self.element(self.rng.choice("ccd"), counters)
+            target = self.element(self.rng.choice({None: "ccd", "read": "c", "written": "d"}[self.scratch]),
+                                  counters)
         if not self.real and self.rng.random() < 0.3:
             return f"{{ T value = {self.value(counters, [])}; {target} = MAX({target}, value); }}"
         operator = self.rng.choice(["+=", "+=", "-=", "="])
         return f"{target} {operator} {self.value(counters, scalars if self.chance(3) else [])};"
 
     def header(self, counter, counters):
-        first, end = "0", self.rng.choice("nmp")
+        first, end = "0", "n" if self.scratch and not self.chance() else self.rng.choice("nmp")
         if counters and self.rng.random() < 0.3:
             outer = self.rng.choice(counters)
             first, end = self.rng.choice([("0", outer), ("0", f"{outer} + 1"), (outer, end),
@@ -147,9 +155,19 @@ class Kernel:
                 forms.append(f"{start}; {counter} != {end}; {counter}++")
         return f"for ({self.rng.choice(forms)})"
 
+    def scratch_loop(self, outer, target, source):
+        counters = [outer, self.fresh("i")]
+        value = self.element(source, counters)
+        value = self.rng.choice([value, value, f"{value} - {self.value(counters, [], 1)}"])
+        return f"{self.header(counters[1], [outer])} {self.element(target, counters)} = {value};\n"
+
     def loop(self, counters, scalars):
         counter = self.fresh("i")
         body = self.body(counters + [counter], scalars)
+        if self.scratch and not counters:
+            body = self.scratch_loop(counter, "d", self.rng.choice("aabc")) + body
+            if self.scratch == "written" or self.chance():
+                body += self.scratch_loop(counter, "c", "d")
         if self.swaps and not counters:
             body += self.rng.choice(["SWAP(c, d);", "SWAP(c, d);", "SWAP(a, b);"])
         if self.chance(0.3):

@@ -27,8 +27,11 @@ tree LaneOperations::spread(const Lanes &value, tree element) {
 
 tree LaneOperations::mask(const Lanes &truth, tree element) {
   tree wanted = truth_type_for(type_for(element));
+  // GCC 12 selects lane by lane if it can see that the comparison was of another width.
   if (useless_type_conversion_p(wanted, TREE_TYPE(truth.value)))
-    return truth.value;
+    return lanes_ == 1 || int_size_in_bytes(truth.mask_of) == int_size_in_bytes(element)
+               ? truth.value
+               : builder_.opaque(truth.value, mask_output);
   tree bits = bits_of(element);
   tree numbers = NULL_TREE;
   if (truth.is_uniform()) {

@@ -1,5 +1,6 @@
 #include "poly/expand/onto-elements.h"
 
+#include "poly/expand/events.h"
 #include "poly/expand/scalars.h"
 #include "support/source-text.h"
 
@@ -8,21 +9,10 @@ namespace {
 
 using Kind = Node::Kind;
 
-/// A statement's position and a node's index: the order of events in one iteration of a loop.
-using Moment = std::pair<int, int>;
-
-struct Event {
-  Statement *statement;
-  int index;
-
-  Node &node() const { return statement->nodes[index]; }
-  Moment moment() const { return {statement->position, index}; }
-};
-
 class Mapper {
 public:
   Mapper(Nest &nest, int scalar) : nest_(nest), scalar_(scalar), home_(nest.arrays[scalar].home) {
-    for (const Event &event : events_on(scalar))
+    for (const Event &event : events_on(nest, scalar))
       (event.node().kind == Kind::Write ? writes_ : reads_).push_back(event);
   }
 
@@ -31,30 +21,15 @@ public:
     if (home_ == outside || writes_.empty() || reads_.empty())
       return std::nullopt;
     for (Statement &statement : nest_.statements)
-      for (int index = 0; index < node_count(statement); ++index) {
-        const Event element{&statement, index};
+      for (const Event &element : events_in(statement))
         if (is_candidate(element) &&
             (element.node().kind == Kind::Write ? try_destination(with_siblings(element))
                                                 : try_origin(element)))
           return array_;
-      }
     return std::nullopt;
   }
 
 private:
-  static int node_count(const Statement &statement) {
-    return static_cast<int>(statement.nodes.size());
-  }
-
-  std::vector<Event> events_on(int array) const {
-    std::vector<Event> events;
-    for (Statement &statement : nest_.statements)
-      for (int index = 0; index < node_count(statement); ++index)
-        if (statement.nodes[index].is_access() && statement.nodes[index].array == array)
-          events.push_back({&statement, index});
-    return events;
-  }
-
   /// The first and last moments at which an event happens; they differ inside an inner loop.
   std::pair<Moment, Moment> extent(const Event &event) const {
     if (event.statement->loop == home_)
@@ -94,8 +69,8 @@ private:
 
   bool is_candidate(const Event &element) const {
     const Node &node = element.node();
-    return element.statement->loop == home_ && node.is_access() &&
-           !nest_.arrays[node.array].is_scalar && node.guard == Node::none && !node.length &&
+    return element.statement->loop == home_ && !nest_.arrays[node.array].is_scalar &&
+           node.guard == Node::none && !node.length &&
            types_compatible_p(node.type, nest_.arrays[scalar_].type);
   }
 
@@ -111,7 +86,7 @@ private:
   /// `store`, and the stores to the same place that other iterations run instead.
   std::vector<Event> with_siblings(const Event &store) const {
     std::vector<Event> stores{store};
-    for (const Event &other : events_on(store.node().array))
+    for (const Event &other : events_on(nest_, store.node().array))
       if (other.statement != store.statement && other.node().kind == Kind::Write &&
           is_candidate(other) && other.node().same_place(store.node()) && !cover(stores) &&
           element_for(other, stores).is_empty())
@@ -121,7 +96,7 @@ private:
 
   /// Whether another access, or another write, may hit the element strictly between two moments.
   bool is_disturbed(const Event &element, Moment from, Moment to, bool by_reads) const {
-    for (const Event &event : events_on(element.node().array)) {
+    for (const Event &event : events_on(nest_, element.node().array)) {
       if (!nest_.outline.encloses(home_, event.statement->loop) ||
           event.moment() == element.moment() || (!by_reads && event.node().kind == Kind::Read))
         continue;
@@ -195,29 +170,14 @@ private:
   }
 
   void move_onto(const std::vector<Event> &elements) {
-    const Node place = elements[0].node();
+    Node place = elements[0].node();
     array_ = place.array;
     for (const std::vector<Event> *events : {&writes_, &reads_})
       for (const Event &event : *events) {
-        Node &node = event.node();
-        node.cells = element_for(event, elements);
-        node.array = place.array;
-        node.polynomial = place.polynomial;
-        node.value = place.value;
-        node.source = place.source;
+        place.cells = element_for(event, elements);
+        event.node().go_to(place);
       }
   }
-
-  /// `s = c[i][j]`, now that `s` is `c[i][j]`. Nothing before it in its statement may write there.
-  static bool copies_itself(const Event &write) {
-    const std::vector<Node> &nodes = write.statement->nodes;
-    const int value = write.node().operands[0];
-    return nodes[value].kind == Kind::Read && nodes[value].same_place(write.node()) &&
-           std::none_of(&nodes[value], &nodes[write.index],
-                        [](const Node &node) { return node.kind == Kind::Write; });
-  }
-
-  static void erase(const Event &write) { write.node() = {Kind::Fixed, void_type_node}; }
 
   Nest &nest_;
   int scalar_;

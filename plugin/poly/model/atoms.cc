@@ -15,7 +15,11 @@ std::string name_of_input(tree value) {
     else if (TREE_CODE(origin) == SSA_NAME && POINTER_TYPE_P(TREE_TYPE(origin)) &&
              is_gimple_assign(SSA_NAME_DEF_STMT(origin)))
       origin = gimple_assign_rhs1(SSA_NAME_DEF_STMT(origin));
-  const std::string known = source_name(origin);
+  std::string known = source_name(origin);
+  // A variable-length array 'row' lies behind a pointer that GCC calls 'row.7'.
+  if (tree pointer = TREE_CODE(value) == SSA_NAME ? SSA_NAME_IDENTIFIER(value) : NULL_TREE;
+      known.empty() && pointer && POINTER_TYPE_P(TREE_TYPE(value)))
+    known.assign(IDENTIFIER_POINTER(pointer), strcspn(IDENTIFIER_POINTER(pointer), "."));
   return known.empty() ? dump_text(value) : known;
 }
 
@@ -94,6 +98,28 @@ Polynomial Atoms::multiply(const Polynomial &left, const Polynomial &right) {
     return side.terms().size() > 1 && !varies_in(side) ? whole(side) : side;
   };
   return factor(left) * factor(right);
+}
+
+Polynomial Atoms::substituted(const Polynomial &polynomial,
+                              const std::vector<Polynomial> &counters) {
+  const auto of_atom = [&](AtomId id) {
+    Atom atom = atoms_[id];
+    if (atom.kind == Kind::Counter)
+      return counters[dimension_of(id)];
+    if (!atom.varies_in)
+      return Polynomial::of_atom(id);
+    atom.left = substituted(atom.left, counters);
+    atom.right = substituted(atom.right, counters);
+    return add(atom);
+  };
+  Polynomial sum;
+  for (const auto &[monomial, coefficient] : polynomial.terms()) {
+    Polynomial product = coefficient;
+    for (AtomId id : monomial)
+      product = product * of_atom(id);
+    sum = sum + product;
+  }
+  return sum;
 }
 
 bool Atoms::is_linear(const Polynomial &polynomial) const {

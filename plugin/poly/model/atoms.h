@@ -70,6 +70,9 @@ public:
   /// A product that keeps a fixed sum whole, so that `i * (n + 2)` has the one stride `n + 2`.
   Polynomial multiply(const Polynomial &left, const Polynomial &right);
 
+  /// `polynomial` with other values, by depth, for the counters in it.
+  Polynomial substituted(const Polynomial &polynomial, const std::vector<Polynomial> &counters);
+
   /// An equal polynomial that isl can express, with fixed products made atoms; if there is one.
   std::optional<Polynomial> as_affine(const Polynomial &polynomial);
 

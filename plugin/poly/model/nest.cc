@@ -53,6 +53,14 @@ Node Node::of_scalar(Kind kind, tree type, int array, std::vector<int> operands)
   return node;
 }
 
+void Node::go_to(const Node &place) {
+  array = place.array;
+  polynomial = place.polynomial;
+  cells = place.cells;
+  value = place.value;
+  source = place.source;
+}
+
 isl::id statement_id(isl::ctx context, size_t index) {
   return isl::id(context, "S" + std::to_string(index));
 }

@@ -57,6 +57,9 @@ struct Node {
   static Node index(tree type, Polynomial value);
   static Node of_scalar(Kind kind, tree type, int array, std::vector<int> operands = {});
 
+  /// Makes an access go where another does.
+  void go_to(const Node &place);
+
   bool is_access() const { return kind == Kind::Read || kind == Kind::Write; }
   bool is_call() const { return kind == Kind::Compute && code == CALL_EXPR; }
   bool sets_errno() const {

@@ -93,7 +93,8 @@ bool has_instruction(const Node &node, const Statement &statement, int lanes) {
          (types_compatible_p(node.type, type) ||
           (INTEGRAL_TYPE_P(type) && INTEGRAL_TYPE_P(node.type))) &&
          direct_internal_fn_supported_p(
-             function, lanes == 1 ? type : build_vector_type(type, lanes), OPTIMIZE_FOR_SPEED);
+             function, lanes == 1 ? type : build_vector_type(type, 1 << floor_log2(lanes)),
+             OPTIMIZE_FOR_SPEED);
 }
 
 bool has_vector_form(const Node &node, const Statement &statement, int lanes) {

@@ -1,5 +1,7 @@
 #include "poly/schedule/planner.h"
 
+#include "poly/expand/onto-elements.h"
+#include "poly/expand/scratch.h"
 #include "poly/schedule/boxes.h"
 #include "poly/schedule/guard.h"
 #include "poly/schedule/split.h"
@@ -396,17 +398,9 @@ private:
   std::int64_t window_cell_bytes_ = 0;
 };
 
-} // namespace
-
-Plan plan_nest(Nest &nest, const Goal &goal) {
-  const bool force = goal.force;
-  Plan plan;
-  Planning planning{nest, plan.variables, force, goal.threads, panel_budget};
-  const std::vector<Dependence> dependences = find_dependences(nest);
-  planning.weigh_statements();
-  const Planner original(planning);
-  const double before = original.original_cycles(dependences, Locality::Streaming);
-  const double before_if_cached = original.original_cycles(dependences, Locality::Cached);
+/// Plans the statements as they stand, after splitting them where that helps.
+Outcome plan_statements(Nest &nest, Planning &planning,
+                        const std::vector<Dependence> &dependences) {
   const bool was_split = split_at_pivots(nest);
   if (was_split)
     planning.weigh_statements();
@@ -418,20 +412,57 @@ Plan plan_nest(Nest &nest, const Goal &goal) {
     if (!nest.statements[index].is_scan)
       body.push_back(index);
   }
+  planning.may_tile = true;
   Outcome outcome = Planner(planning).plan(all.only(body));
   while (operations_in(outcome.code, nest) > most_operations) {
     if (!std::exchange(planning.may_tile, false))
       refuse(Reason::OverBudget, "its new loops would be too large");
     outcome = Planner(planning).plan(all.only(body));
   }
-  dump_line("estimated gain: " + std::to_string(before / outcome.cycles));
-  if (!force && outcome.cycles * least_gain > before)
-    refuse(Reason::Unprofitable, "no order that its dependences allow would be clearly faster");
-
   if (was_split)
     outcome.note("split at the pivot");
   if (body.size() < nest.statements.size())
     outcome.note("for data without zeros");
+  return outcome;
+}
+
+/// Also plans the statements without their scratch arrays, and keeps the better way.
+Outcome plan_both_ways(Nest &nest, Planning &planning, const std::vector<Dependence> &dependences) {
+  std::vector<Statement> other = nest.statements;
+  const Outcome as_written = plan_statements(nest, planning, dependences);
+  std::swap(nest.statements, other);
+  if (std::vector<std::string> notes = bypass_scratch_arrays(nest); !notes.empty()) {
+    Outcome bypassed;
+    for (const std::vector<std::string> &more : {notes, map_scalars_onto_elements(nest)})
+      for (const std::string &text : more)
+        bypassed.note(text);
+    const std::vector<double> weights = planning.weights;
+    planning.weigh_statements();
+    bypassed.then(plan_statements(nest, planning, find_dependences(nest)));
+    if (planning.force || bypassed.cycles * least_gain < as_written.cycles)
+      return bypassed;
+    planning.weights = weights;
+  }
+  std::swap(nest.statements, other);
+  return as_written;
+}
+
+} // namespace
+
+Plan plan_nest(Nest &nest, const Goal &goal) {
+  const bool force = goal.force;
+  Plan plan;
+  Planning planning{nest, plan.variables, force, goal.threads, panel_budget};
+  const std::vector<Dependence> dependences = find_dependences(nest);
+  planning.weigh_statements();
+  const Planner original(planning);
+  const double before = original.original_cycles(dependences, Locality::Streaming);
+  const double before_if_cached = original.original_cycles(dependences, Locality::Cached);
+  Outcome outcome = plan_both_ways(nest, planning, dependences);
+  dump_line("estimated gain: " + std::to_string(before / outcome.cycles));
+  if (!force && outcome.cycles * least_gain > before)
+    refuse(Reason::Unprofitable, "no order that its dependences allow would be clearly faster");
+
   plan.body = std::move(outcome.code);
   plan.windows = outcome.windows;
   plan.panel_bytes = outcome.panel_bytes;

@@ -1,0 +1,31 @@
+// Accesses as they happen in a nest, for the transformations that move them.
+#pragma once
+
+#include "poly/model/nest.h"
+
+namespace ssaopt::poly {
+
+/// A statement's position and a node's index: the order of events in one iteration of a loop.
+using Moment = std::pair<int, int>;
+
+struct Event {
+  Statement *statement;
+  int index;
+
+  Node &node() const { return statement->nodes[index]; }
+  const isl::map &cells() const { return *node().cells; }
+  Moment moment() const { return {statement->position, index}; }
+  bool writes() const { return node().kind == Node::Kind::Write; }
+};
+
+/// In the source's order.
+std::vector<Event> events_in(Statement &statement);
+std::vector<Event> events_on(Nest &nest, int array);
+
+/// Whether a write stores what its statement has read there, with no write in between.
+bool copies_itself(const Event &write);
+
+/// Leaves a node that `tidy` removes.
+void erase(const Event &write);
+
+} // namespace ssaopt::poly

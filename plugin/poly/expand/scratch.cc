@@ -1,0 +1,308 @@
+#include "poly/expand/scratch.h"
+
+#include "poly/expand/events.h"
+#include "poly/model/dependences.h"
+#include "support/source-text.h"
+
+namespace ssaopt::poly {
+namespace {
+
+using Kind = Node::Kind;
+
+/// The most operations that are repeated in place of a read.
+constexpr std::ptrdiff_t most_repeated = 2;
+
+bool is_exact(const Event &event) {
+  return !event.node().length && event.cells().is_single_valued();
+}
+
+bool is_certain(const Event &event) {
+  return event.node().guard == Node::none && is_exact(event);
+}
+
+/// Of the instances of `own`'s statement, an affine function that agrees with `partners`.
+std::optional<std::vector<Polynomial>> as_counters(const Nest &nest, const Statement &own,
+                                                   const isl::map &partners) {
+  std::optional<isl::multi_aff> function;
+  if (partners.is_single_valued())
+    partners.as_pw_multi_aff().foreach_piece([&](const isl::set &, const isl::multi_aff &piece) {
+      if (!function && !piece.involves_locals() && partners.is_subset(piece.as_map()))
+        function = piece;
+    });
+  if (!function)
+    return std::nullopt;
+  std::vector<Polynomial> counters;
+  for (int i = 0; i < static_cast<int>(function->size()); ++i) {
+    const isl::aff value = function->at(i);
+    if (!isl::manage(isl_aff_get_denominator_val(value.get())).is_one())
+      return std::nullopt;
+    Polynomial &sum = counters.emplace_back(integer_of(value.constant_val()));
+    const auto add = [&](AtomId atom, isl_dim_type kind, int position) {
+      sum = sum +
+            Polynomial::of_atom(atom) *
+                integer_of(isl::manage(isl_aff_get_coefficient_val(value.get(), kind, position)));
+    };
+    for (int depth = 0; depth < static_cast<int>(own.domain.tuple_dim()); ++depth)
+      add(nest.outline.at_dimension(own.loop, depth), isl_dim_in, depth);
+    for (int position = 0; position < isl_aff_dim(value.get(), isl_dim_param); ++position)
+      add(*Atoms::atom_of(
+              isl::manage(isl_space_get_dim_id(value.space().get(), isl_dim_param, position))),
+          isl_dim_param, position);
+  }
+  return counters;
+}
+
+/// The instance of another statement that each instance of one has to do with.
+struct Link {
+  isl::map partners;
+  std::vector<Polynomial> counters; ///< The partner's.
+};
+
+class Bypass {
+public:
+  Bypass(Nest &nest, int array) : nest_(nest), array_(array) {}
+
+  /// The array that its values now live in.
+  std::optional<int> move_onto_elements() {
+    for (const Event &read : events_on(nest_, array_))
+      for (const Event &write : events_in(*read.statement))
+        if (!read.writes() && write.writes() && read.index < write.index &&
+            try_destination(read, write)) {
+          finish();
+          return destination_;
+        }
+    return std::nullopt;
+  }
+
+  bool recompute_reads() {
+    bool has_changed = false;
+    while (recompute_one_read())
+      has_changed = true;
+    if (has_changed)
+      finish();
+    return has_changed;
+  }
+
+private:
+  /// The deepest loop around an event that comes back to the same cells.
+  LoopId reusing_loop(const Event &event) const {
+    LoopId loop = event.statement->loop;
+    while (loop != outside && (nest_.atoms.varies_in(event.node().polynomial) & only(loop)))
+      loop = nest_.outline.loops[loop].parent;
+    return loop;
+  }
+
+  std::vector<Event> events_at_home(int array) const {
+    std::vector<Event> events;
+    for (const Event &event : events_on(nest_, array))
+      if (!event.statement->is_scan && nest_.outline.encloses(home_, event.statement->loop))
+        events.push_back(event);
+    return events;
+  }
+
+  /// The pairs of instances that meet in a cell, in one iteration of the home loop.
+  isl::map meetings(const isl::map &cells, const isl::map &others) const {
+    isl::map pairs = cells.apply_range(others.reverse());
+    for (unsigned depth = 0; depth < nest_.outline.dimensions(home_); ++depth)
+      pairs = where_equal(pairs, depth);
+    return pairs;
+  }
+
+  isl::map in_order(const Event &first, const Event &second, const isl::map &pairs) const {
+    const isl::map ordered = in_original_order(nest_, *first.statement, *second.statement, pairs);
+    return first.statement == second.statement && first.index < second.index
+               ? ordered.unite(pairs.intersect(first.statement->domain.identity()))
+               : ordered;
+  }
+
+  /// The meetings in which `first` goes first.
+  isl::map followers(const Event &first, const Event &second) const {
+    return in_order(first, second, meetings(first.cells(), second.cells()));
+  }
+
+  /// Links each instance of `event` to the one of `other` that has its cell.
+  std::optional<Link> link(const Event &event, const Event &other) const {
+    const isl::map partners = meetings(event.cells(), other.cells());
+    if (!is_exact(event) || !types_compatible_p(event.node().type, other.node().type) ||
+        !event.cells().domain().is_subset(partners.domain()))
+      return std::nullopt;
+    std::optional<std::vector<Polynomial>> counters =
+        as_counters(nest_, *event.statement, partners);
+    if (!counters)
+      return std::nullopt;
+    for (unsigned depth = 0; depth < nest_.outline.dimensions(home_); ++depth)
+      (*counters)[depth] = Polynomial::of_atom(nest_.outline.at_dimension(home_, depth));
+    return Link{partners, *counters};
+  }
+
+  /// A node of the partner, as the linked statement would have it.
+  Node translated(Node node, const Link &link) const {
+    node.polynomial = nest_.atoms.substituted(node.polynomial, link.counters);
+    if (node.cells)
+      node.cells = link.partners.apply_range(*node.cells).coalesce();
+    return node;
+  }
+
+  bool sees_own_iteration(const Event &read, const std::vector<Event> &events) const {
+    isl::set unwritten = read.cells().domain();
+    for (const Event &write : events)
+      if (write.writes() && is_certain(write))
+        unwritten = unwritten.subtract(followers(write, read).range());
+    return unwritten.is_empty();
+  }
+
+  /// Whether another access finds an element of `store` after `write`, moved there, has spoilt it.
+  bool is_disturbed(const Event &write, const Link &link, const Event &store) const {
+    const std::vector<Event> others = events_at_home(store.node().array);
+    return std::any_of(others.begin(), others.end(), [&](const Event &other) {
+      const isl::set spoilt =
+          in_order(write, other, meetings(link.partners.apply_range(store.cells()), other.cells()))
+              .range();
+      return other.moment() != store.moment() && !spoilt.is_subset(followers(store, other).range());
+    });
+  }
+
+  /// `store` follows `read` in one statement, and so offers an element for each cell.
+  bool try_destination(const Event &read, const Event &store) {
+    home_ = reusing_loop(read);
+    destination_ = store.node().array;
+    if (home_ == outside || destination_ == array_ || nest_.arrays[destination_].is_scalar ||
+        !types_compatible_p(read.node().type, store.node().type) || !is_certain(read) ||
+        !is_certain(store) || !store.cells().is_injective())
+      return false;
+    const std::vector<Event> events = events_at_home(array_);
+    std::vector<Link> links;
+    for (const Event &event : events) {
+      const std::optional<Link> own = link(event, read);
+      if (!own ||
+          !in_order(event.writes() ? read : store, event, own->partners.reverse()).is_empty() ||
+          (event.writes() ? is_disturbed(event, *own, store) : !sees_own_iteration(event, events)))
+        return false;
+      links.push_back(*own);
+    }
+    Node kept = read.node();
+    kept.kind = Kind::Write;
+    kept.operands = {read.index};
+    for (size_t i = 0; i < events.size(); ++i)
+      events[i].node().go_to(translated(store.node(), links[i]));
+    read.statement->nodes.push_back(kept);
+    for (const Event &event : events_at_home(destination_))
+      if (event.writes() && is_certain(event) && copies_itself(event))
+        erase(event);
+    return true;
+  }
+
+  /// Whether `source`'s cell may be written again before the linked instance of `read`.
+  bool is_overwritten(const Event &source, const Event &read, const Link &link) const {
+    const std::vector<Event> events = events_at_home(source.node().array);
+    return std::any_of(events.begin(), events.end(), [&](const Event &write) {
+      return write.writes() &&
+             !in_order(write, read, link.partners.apply_range(followers(source, write)).reverse())
+                  .is_empty();
+    });
+  }
+
+  /// The nodes that give the value of `write`, in order, if they can run again at `read`.
+  std::optional<std::set<int>> recipe(const Event &write, const Event &read,
+                                      const Link &link) const {
+    std::set<int> needed{write.node().operands[0]};
+    std::ptrdiff_t operations = 0;
+    for (int index = write.index; index-- > 0;) {
+      if (!needed.count(index))
+        continue;
+      const Event step{write.statement, index};
+      const Node &node = step.node();
+      if (node.guard != Node::none || node.is_call() || node.array == array_ ||
+          (operations += node.kind == Kind::Compute) > most_repeated ||
+          (node.is_access() && (!nest_.outline.encloses(nest_.arrays[node.array].home, home_) ||
+                                is_overwritten(step, read, link))))
+        return std::nullopt;
+      needed.insert(node.operands.begin(), node.operands.end());
+    }
+    return needed;
+  }
+
+  /// Puts the nodes `needed` of the partner in the place of `read`.
+  void splice(const Event &read, const Statement &partner, const std::set<int> &needed,
+              const Link &link) const {
+    std::vector<Node> &nodes = read.statement->nodes;
+    const int added = static_cast<int>(needed.size()) - 1;
+    const auto shift = [&](int &input) { input += input >= read.index ? added : 0; };
+    for (Node &node : nodes) {
+      std::for_each(node.operands.begin(), node.operands.end(), shift);
+      shift(node.guard);
+    }
+    auto place = nodes.erase(nodes.begin() + read.index);
+    for (int index : needed) {
+      Node node = translated(partner.nodes[index], link);
+      for (int &operand : node.operands)
+        operand =
+            read.index + static_cast<int>(std::distance(needed.begin(), needed.find(operand)));
+      place = nodes.insert(place, std::move(node)) + 1;
+    }
+  }
+
+  /// The write runs on, so the read must be in a deeper loop for this to cost next to nothing.
+  bool recompute_one_read() {
+    for (const Event &write : events_on(nest_, array_)) {
+      home_ = reusing_loop(write);
+      if (!write.writes() || home_ == outside || !is_certain(write))
+        continue;
+      for (const Event &read : events_at_home(array_)) {
+        if (read.writes() || read.node().guard != Node::none ||
+            read.statement->domain.tuple_dim() <= write.statement->domain.tuple_dim() ||
+            !sees_own_iteration(read, {write}))
+          continue;
+        const std::optional<Link> own = link(read, write);
+        if (!own || is_overwritten(write, read, *own))
+          continue;
+        if (const std::optional<std::set<int>> needed = recipe(write, read, *own)) {
+          splice(read, *write.statement, *needed, *own);
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  /// Once nothing reads the array, each store to it runs only where it has the last word.
+  void finish() {
+    const std::vector<Event> events = events_on(nest_, array_);
+    if (events.size() == 1 && is_certain(events[0])) {
+      const Event &write = events[0];
+      Statement early = *write.statement;
+      early.domain = in_order(write, write, write.cells().apply_range(write.cells().reverse()))
+                         .domain()
+                         .coalesce();
+      erase({&early, write.index});
+      write.statement->domain = write.statement->domain.subtract(early.domain).coalesce();
+      nest_.statements.insert(
+          nest_.statements.begin() + (write.statement - nest_.statements.data()), early);
+    }
+    tidy(nest_);
+  }
+
+  Nest &nest_;
+  int array_;
+  LoopId home_ = outside; ///< The loop whose iterations each fill the array.
+  int destination_ = Node::none;
+};
+
+} // namespace
+
+std::vector<std::string> bypass_scratch_arrays(Nest &nest) {
+  std::vector<std::string> done;
+  for (int array = 0; static_cast<size_t>(array) < nest.arrays.size(); ++array) {
+    if (nest.arrays[array].is_scalar || !nest.arrays[array].written)
+      continue;
+    const std::string name = quoted(nest.arrays[array].name);
+    Bypass bypass(nest, array);
+    if (const std::optional<int> destination = bypass.move_onto_elements())
+      done.push_back("expanded " + name + " into " + quoted(nest.arrays[*destination].name));
+    else if (bypass.recompute_reads())
+      done.push_back("bypassed " + name);
+  }
+  return done;
+}
+
+} // namespace ssaopt::poly

@@ -1,0 +1,21 @@
+// Frees a loop from an array that each of its iterations fills anew. The array's values live in
+// the elements that they end in, or are worked out again where they are read:
+//
+//     for (j ...) row[j] = 0;                         for (j ...) c[i][j] = 0;
+//     for (k ...) for (j ...) row[j] += ...;    =>    for (k ...) for (j ...) c[i][j] += ...;
+//     for (j ...) c[i][j] = row[j];
+//
+//     for (k ...) column[k] = b[k][j];
+//     for (i ...) for (k ...) use(column[k]);   =>    for (i ...) for (k ...) use(b[k][j]);
+//
+// The array still gets the values that it ends with.
+#pragma once
+
+#include "poly/model/nest.h"
+
+namespace ssaopt::poly {
+
+/// Returns a phrase for each change. The scalars must have been expanded.
+std::vector<std::string> bypass_scratch_arrays(Nest &nest);
+
+} // namespace ssaopt::poly
