@@ -75,12 +75,13 @@
 #pragma GCC visibility pop
 // clang-format on
 
-// From builtins.h and optabs-query.h, which include headers that may not be there.
+// From builtins.h and optabs-tree.h, which include headers that may not be there.
 #pragma GCC visibility push(default)
 unsigned get_object_alignment(tree);
 tree mathfn_built_in(tree, built_in_function);
 internal_fn associated_internal_fn(tree);
 bool can_vec_perm_var_p(machine_mode);
+bool supportable_convert_operation(tree_code, tree, tree, tree_code *);
 #if BUILDING_GCC_MAJOR >= 15
 bool can_vec_mask_load_store_p(machine_mode, machine_mode, bool, internal_fn * = nullptr,
                                vec<int> * = nullptr);

@@ -35,15 +35,26 @@ tree LaneOperations::mask(const Lanes &truth, tree element) {
   tree bits = bits_of(element);
   tree numbers = NULL_TREE;
   if (truth.is_uniform()) {
-    numbers = spread({builder_.convert(bits, truth.value)}, bits);
+    numbers = spread({builder_.op(NEGATE_EXPR, bits, builder_.convert(bits, truth.value))}, bits);
   } else {
     tree own = type_for(bits_of(truth.mask_of));
-    numbers =
-        builder_.op(VEC_COND_EXPR, own, truth.value, build_minus_one_cst(own), build_zero_cst(own));
-    numbers =
-        builder_.emit(gimple_build_call_internal(IFN_VEC_CONVERT, 1, numbers), type_for(bits));
+    numbers = converted(NOP_EXPR, bits,
+                        builder_.op(VEC_COND_EXPR, own, truth.value, build_minus_one_cst(own),
+                                    build_zero_cst(own)));
   }
-  return builder_.op(NE_EXPR, wanted, numbers, build_zero_cst(type_for(bits)));
+  return TYPE_MODE(wanted) == TYPE_MODE(type_for(bits)) && VECTOR_MODE_P(TYPE_MODE(wanted))
+             ? builder_.op(VIEW_CONVERT_EXPR, wanted, numbers)
+             : builder_.op(NE_EXPR, wanted, numbers, build_zero_cst(type_for(bits)));
+}
+
+/// Left to itself, GCC 12 converts a vector to another width in halves.
+tree LaneOperations::converted(tree_code code, tree element, tree vector) {
+  tree type = type_for(element);
+  if (TYPE_MODE(element) == TYPE_MODE(TREE_TYPE(TREE_TYPE(vector))))
+    return builder_.op(VIEW_CONVERT_EXPR, type, vector);
+  return supportable_convert_operation(code, type, TREE_TYPE(vector), &code)
+             ? builder_.op(code, type, vector)
+             : builder_.emit(gimple_build_call_internal(IFN_VEC_CONVERT, 1, vector), type);
 }
 
 tree LaneOperations::lane(const Lanes &value, tree type, int index) {
@@ -146,10 +157,22 @@ Lanes LaneOperations::convert(const Node &node, const Lanes &operand) {
   tree from = operand_type(node, 0);
   if (is_truth(from))
     return select(node.type, operand, {build_one_cst(node.type)}, {build_zero_cst(node.type)});
-  if (TYPE_MODE(from) == TYPE_MODE(node.type))
-    return {builder_.op(VIEW_CONVERT_EXPR, type_for(node.type), operand.value)};
-  return {builder_.emit(gimple_build_call_internal(IFN_VEC_CONVERT, 1, operand.value),
-                        type_for(node.type))};
+  return {converted(node.is_call() ? NOP_EXPR : node.code, node.type, operand.value)};
+}
+
+std::optional<Lanes> LaneOperations::compute_masked(const Node &node,
+                                                    const std::vector<Lanes> &operands,
+                                                    const Lanes &guard) {
+  if (lanes_ == 1 || !has_masked_form(node, lanes_) ||
+      std::all_of(operands.begin(), operands.end(), std::mem_fn(&Lanes::is_uniform)))
+    return std::nullopt;
+  tree type = type_for(node.type);
+  tree chooser = mask(guard, node.type);
+  tree left = spread(operands[0], node.type);
+  return Lanes{builder_.emit(
+      gimple_build_call_internal(get_conditional_internal_fn(node.code), 4, chooser, left,
+                                 spread(operands[1], node.type), build_zero_cst(type)),
+      type)};
 }
 
 Lanes LaneOperations::call(const Node &node, const std::vector<Lanes> &operands) {

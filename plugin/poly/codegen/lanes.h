@@ -42,7 +42,12 @@ public:
   /// A Compute node. A square root of a vector leaves errno alone.
   Lanes compute(const Node &node, const std::vector<Lanes> &operands);
 
+  /// The same where `guard` holds and zero elsewhere, if one instruction does that.
+  std::optional<Lanes> compute_masked(const Node &node, const std::vector<Lanes> &operands,
+                                      const Lanes &guard);
+
 private:
+  tree converted(tree_code code, tree element, tree vector);
   Lanes compute_truth(const Node &node, const std::vector<Lanes> &operands);
   Lanes convert(const Node &node, const Lanes &operand);
   Lanes call(const Node &node, const std::vector<Lanes> &operands);

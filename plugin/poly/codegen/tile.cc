@@ -162,6 +162,9 @@ private:
   /// Where the guard is false, the operands are ones, on which no operation traps.
   Lanes calculate(size_t index, std::vector<Lanes> operands, const std::optional<Lanes> &guard) {
     const Node &node = nodes_[index];
+    if (const std::optional<Lanes> masked =
+            guard ? lanes_.compute_masked(node, operands, *guard) : std::nullopt)
+      return *masked;
     for (size_t i = 0; guard && i < operands.size(); ++i) {
       tree type = nodes_[node.operands[i]].type;
       operands[i] = lanes_.select(type, *guard, operands[i], {build_one_cst(type)});

@@ -46,12 +46,16 @@ bool is_total(const Statement &statement, const Node &write) {
 double narrow_total_speed(const Statement &statement) {
   std::int64_t widest_read = 0;
   bool has_differences = false;
+  bool has_products = false;
   for (const Node &node : statement.nodes) {
     if (node.kind == Kind::Read && !node.same_place(statement.nodes.back()))
       widest_read = std::max<std::int64_t>(widest_read, int_size_in_bytes(node.type));
     has_differences |= node.code == ABS_EXPR || node.code == ABSU_EXPR;
+    has_products |= node.code == MULT_EXPR && INTEGRAL_TYPE_P(node.type);
   }
-  return widest_read == 1 && has_differences ? 16 : widest_read == 1 || widest_read == 2 ? 2 : 1;
+  const bool widens =
+      widest_read < (has_products ? int_size_in_bytes(statement.nodes.back().type) : 4);
+  return widest_read == 1 && has_differences ? 16 : widest_read && widens ? 2 : 1;
 }
 
 } // namespace
@@ -91,6 +95,10 @@ StatementCost::Timing StatementCost::timing_of(const Node &node, int lanes) cons
   case TRUNC_MOD_EXPR:
     return {3, 10};
   case MULT_EXPR:
+    // Only the widest vectors multiply 64-bit integers in one instruction.
+    if (on_vectors && !is_float && lanes < 8 &&
+        (int_size_in_bytes(node.type) == 8 || machine_.is_basic))
+      return {3, 8};
     return {TREE_CODE(node.type) == COMPLEX_TYPE ? 6 : is_float ? 0.5 : 1, 4};
   case PAREN_EXPR:
   case COMPOUND_EXPR:
@@ -353,7 +361,9 @@ StatementCost::Usage StatementCost::usage(const TileShape &shape,
     } else if (node.kind == Kind::Compute && moves(own.inner) && !is_fused(i)) {
       const bool by_lane = is_vector && !has_vector_form(node, statement_, shape.lanes);
       const double issue = timing_of(node, is_vector && !by_lane ? shape.lanes : 1).issue;
-      const double masking = node.guard != Node::none ? 1 : 0;
+      const bool is_masked =
+          node.guard != Node::none && !(is_vector && has_masked_form(node, shape.lanes));
+      const double masking = !is_masked ? 0 : is_vector && machine_.is_basic ? 2.5 : 1;
       usage.arithmetic += copies * ((by_lane ? shape.lanes * (issue + 1) : issue) + masking);
       usage.operations += copies * ((by_lane ? shape.lanes * 3 : 1) + 2 * masking);
     }

@@ -23,6 +23,11 @@ bool library_prefers_second() {
 #endif
 }
 
+/// A short loop may have any number of lanes.
+tree vector_type(tree element, int lanes) {
+  return lanes == 1 ? element : build_vector_type(element, 1 << floor_log2(lanes));
+}
+
 } // namespace
 
 Machine::Machine()
@@ -53,6 +58,14 @@ int Machine::lanes_for(tree type) {
   const machine_mode mode = targetm.vectorize.preferred_simd_mode(SCALAR_TYPE_MODE(type));
   // Where the length is not known, the shortest is that of the target's fixed vectors.
   return VECTOR_MODE_P(mode) ? static_cast<int>(constant_lower_bound(GET_MODE_NUNITS(mode))) : 1;
+}
+
+bool has_masked_form(const Node &node, int lanes) {
+  return SCALAR_FLOAT_TYPE_P(node.type) && fits_in_lane(node.type) &&
+         (node.code == PLUS_EXPR || node.code == MINUS_EXPR || node.code == MULT_EXPR ||
+          node.code == RDIV_EXPR) &&
+         direct_internal_fn_supported_p(get_conditional_internal_fn(node.code),
+                                        vector_type(node.type, lanes), OPTIMIZE_FOR_SPEED);
 }
 
 bool can_mask_accesses(tree vector_type) {
@@ -92,9 +105,7 @@ bool has_instruction(const Node &node, const Statement &statement, int lanes) {
   return fits_in_lane(type) && std::all_of(node.operands.begin(), node.operands.end(), is_alike) &&
          (types_compatible_p(node.type, type) ||
           (INTEGRAL_TYPE_P(type) && INTEGRAL_TYPE_P(node.type))) &&
-         direct_internal_fn_supported_p(
-             function, lanes == 1 ? type : build_vector_type(type, 1 << floor_log2(lanes)),
-             OPTIMIZE_FOR_SPEED);
+         direct_internal_fn_supported_p(function, vector_type(type, lanes), OPTIMIZE_FOR_SPEED);
 }
 
 bool has_vector_form(const Node &node, const Statement &statement, int lanes) {

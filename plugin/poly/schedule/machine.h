@@ -38,6 +38,9 @@ bool fits_in_lane(tree type);
 /// Whether a node can be computed on whole vectors, rather than lane by lane.
 bool has_vector_form(const Node &node, const Statement &statement, int lanes);
 
+/// Whether one instruction does a node's floating-point arithmetic in the lanes that a mask picks.
+bool has_masked_form(const Node &node, int lanes);
+
 bool can_mask_accesses(tree vector_type);
 
 /// Whether vectors of this many `element`s can have their lanes put in any order cheaply.
