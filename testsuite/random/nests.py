@@ -132,6 +132,11 @@ class Kernel:
                                   counters)
         if not self.real and self.rng.random() < 0.3:
             return f"{{ T value = {self.value(counters, [])}; {target} = MAX({target}, value); }}"
+        if self.real and self.rng.random() < 0.1:
+            size = f"fabs({self.value(counters, [], 1)})"
+            return self.rng.choice([f"{target} = fmax({target}, {size} + 0.25f);"] + [
+                f"{{ S size = {size}; if ({test}) {target} = size; }}"
+                for test in (f"size > {target}", f"size < {target}", f"!({target} >= size)")])
         operator = self.rng.choice(["+=", "+=", "-=", "="])
         return f"{target} {operator} {self.value(counters, scalars if self.chance(3) else [])};"
 

@@ -175,17 +175,27 @@ std::optional<Lanes> LaneOperations::compute_masked(const Node &node,
       type)};
 }
 
+/// As the C library does: a number before a NaN, and the second of two that are equal.
+Lanes LaneOperations::better(Extreme extreme, tree type, const Lanes &a, const Lanes &b) {
+  const Lanes yields = compare(extreme == Extreme::Greatest ? UNLE_EXPR : UNGE_EXPR, type, a, b);
+  const Lanes chosen = select(type, yields, b, a);
+  return select(type, compare(UNORDERED_EXPR, type, b, b), a, chosen);
+}
+
+Lanes LaneOperations::best_lane(Extreme extreme, tree type, Lanes value) {
+  for (int half = lanes_ / 2; half > 0; half /= 2)
+    value =
+        better(extreme, type, value,
+               {builder_.shuffle(value.value, value.value, [&](int lane) { return lane ^ half; })});
+  return {builder_.lane(value.value, 0)};
+}
+
 Lanes LaneOperations::call(const Node &node, const std::vector<Lanes> &operands) {
   tree type = operand_type(node, 0);
   const internal_fn function = function_of(node);
-  if (!has_instruction(node, statement_, lanes_)) {
-    // As the C library does: a number before a NaN, and the second of two that are equal.
-    const Lanes &a = operands[0];
-    const Lanes &b = operands[1];
-    const Lanes yields = compare(function == IFN_FMAX ? UNLE_EXPR : UNGE_EXPR, type, a, b);
-    const Lanes chosen = select(type, yields, b, a);
-    return select(type, compare(UNORDERED_EXPR, type, b, b), a, chosen);
-  }
+  if (!has_instruction(node, statement_, lanes_))
+    return better(function == IFN_FMAX ? Extreme::Greatest : Extreme::Least, type, operands[0],
+                  operands[1]);
   auto_vec<tree> arguments;
   for (const Lanes &operand : operands)
     arguments.safe_push(spread(operand, type));

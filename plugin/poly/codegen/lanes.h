@@ -2,7 +2,7 @@
 #pragma once
 
 #include "poly/codegen/builder.h"
-#include "poly/model/nest.h"
+#include "poly/schedule/plan.h"
 
 namespace ssaopt::poly {
 
@@ -36,6 +36,8 @@ public:
   Lanes compare(tree_code code, tree element, const Lanes &a, const Lanes &b);
   Lanes select(tree type, const Lanes &condition, const Lanes &then, const Lanes &otherwise);
 
+  Lanes best_lane(Extreme extreme, tree type, Lanes value);
+
   /// Whether the two differ in any bit.
   Lanes differ(tree type, const Lanes &a, const Lanes &b);
 
@@ -50,6 +52,7 @@ private:
   tree converted(tree_code code, tree element, tree vector);
   Lanes compute_truth(const Node &node, const std::vector<Lanes> &operands);
   Lanes convert(const Node &node, const Lanes &operand);
+  Lanes better(Extreme extreme, tree type, const Lanes &a, const Lanes &b);
   Lanes call(const Node &node, const std::vector<Lanes> &operands);
   Lanes by_lane(const Node &node, const std::vector<Lanes> &operands);
   tree operand_type(const Node &node, size_t index) const {

@@ -61,14 +61,18 @@ void TileMemory::in_lane(const std::optional<Lanes> &guard, int lane,
                 profile_probability::even(), access);
 }
 
-tree TileMemory::load_lane(size_t node, Copy copy, int lane, const std::optional<Lanes> &guard) {
-  if (!guard)
-    return builder_.load(lane_reference(node, copy, lane));
+/// A mask counts as true if any of its lanes is.
+tree TileMemory::load_if(tree condition, size_t node, Copy copy, int lane) {
   Local loaded(nodes_[node].type, "guarded");
   builder_.write(loaded, build_zero_cst(nodes_[node].type));
-  in_lane(guard, lane,
-          [&] { builder_.write(loaded, builder_.load(lane_reference(node, copy, lane))); });
+  builder_.when(condition, profile_probability::even(),
+                [&] { builder_.write(loaded, builder_.load(lane_reference(node, copy, lane))); });
   return builder_.read(loaded);
+}
+
+tree TileMemory::load_lane(size_t node, Copy copy, int lane, const std::optional<Lanes> &guard) {
+  return guard ? load_if(lanes_.lane(*guard, boolean_type_node, lane), node, copy, lane)
+               : builder_.load(lane_reference(node, copy, lane));
 }
 
 /// If a GCC that takes a masked access for a blend can see into the mask or the stored value, it
@@ -125,6 +129,10 @@ Lanes TileMemory::load(size_t node, Copy copy, const std::optional<Lanes> &guard
     return {builder_.read(*local)};
   if (treatment(node).lanes == Motion::None)
     return {one(0)};
+  if (treatment(node).is_one_cell && guard && !guard->is_uniform() &&
+      can_mask_accesses(lanes_.type_for(guard->mask_of)))
+    return lanes_.select(type, *guard, {load_if(guard->value, node, copy, 0)},
+                         {build_zero_cst(type)});
   if (treatment(node).stride && !guard && !is_clipped())
     return {load_strided(node, copy)};
   if (!is_whole(node, guard))
@@ -141,6 +149,10 @@ Lanes TileMemory::load(size_t node, Copy copy, const std::optional<Lanes> &guard
 void TileMemory::store(size_t node, Copy copy, const Lanes &value,
                        const std::optional<Lanes> &guard) {
   tree type = nodes_[node].type;
+  if (Local *local = values_.register_of(nodes_[node]))
+    return builder_.write(*local, value.value);
+  if (tile_.extreme != Extreme::None)
+    return builder_.store(lane_reference(node, copy, 0), value.value);
   const bool is_plain = !guard && !is_clipped();
   const bool is_reversed = is_plain && treatment(node).stride == -1;
   if (!is_whole(node, guard) && !is_reversed) {

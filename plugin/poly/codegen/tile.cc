@@ -116,6 +116,8 @@ private:
         continue;
       locate(builder_, nodes_[i]);
       tree value = memory_.load(i, copy).value;
+      if (tile_.extreme != Extreme::None && nodes_[i].same_place(nodes_.back()))
+        value = lanes_.spread({value}, nodes_[i].type);
       const char *name = values_.nest().arrays[nodes_[i].array].name.c_str();
       builder_.write(cells_.try_emplace(cell_key(i, copy), TREE_TYPE(value), name).first->second,
                      value);
@@ -134,7 +136,9 @@ private:
           std::any_of(nodes_.begin(), nodes_.end(), [&](const Node &other) {
             return other.kind == Kind::Write && other.same_place(node) && other.guard == Node::none;
           });
-      const Lanes value{builder_.read(cells_.at(cell_key(i, copy)))};
+      Lanes value{builder_.read(cells_.at(cell_key(i, copy)))};
+      if (tile_.extreme != Extreme::None)
+        value = lanes_.best_lane(tile_.extreme, node.type, value);
       memory_.store(i, copy, value,
                     is_certain
                         ? std::nullopt

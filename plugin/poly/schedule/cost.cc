@@ -17,28 +17,8 @@ constexpr double cache_ways = 8;
 constexpr double line_miss_cycles = 3;
 constexpr double tile_setup_cycles = 30;
 
-bool moves(Motion motion) {
-  return motion != Motion::None;
-}
-
 Motion either(Motion a, Motion b) {
   return moves(a) || moves(b) ? Motion::Far : Motion::None;
-}
-
-/// Whether only sums, extremes and choices lead from the cell's old value to the one written.
-bool is_total(const Statement &statement, const Node &write) {
-  std::vector<bool> derives;
-  for (const Node &node : statement.nodes) {
-    const bool is_fed = std::any_of(node.operands.begin(), node.operands.end(),
-                                    [&](int operand) { return derives[operand]; });
-    const bool keeps_total = associative_tree_code(node.code) || node.code == MINUS_EXPR ||
-                             node.code == COND_EXPR || CONVERT_EXPR_CODE_P(node.code) ||
-                             &node == &write;
-    if (is_fed && !keeps_total)
-      return false;
-    derives.push_back(is_fed || (node.is_access() && node.same_place(write)));
-  }
-  return INTEGRAL_TYPE_P(write.type) || flag_associative_math;
 }
 
 /// Targets have instructions that sum the products of narrow integers in pairs, and the absolute
@@ -194,6 +174,7 @@ std::vector<Treatment> StatementCost::treat(const TileShape &shape) const {
       changes[i] = !own.held || is_written(node);
       if (own.held || node.guard == Node::none)
         continue;
+      own.is_one_cell = node.kind == Kind::Read && !moves(own.lanes) && machine_.masks_accesses;
     }
     std::vector<int> inputs = node.is_access() ? std::vector<int>() : node.operands;
     if (node.guard != Node::none)
@@ -208,81 +189,6 @@ std::vector<Treatment> StatementCost::treat(const TileShape &shape) const {
     }
   }
   return treatments;
-}
-
-int StatementCost::lanes() const {
-  int lanes = INT_MAX;
-  for (const Node &node : statement_.nodes) {
-    const bool is_mask = TREE_CODE(node.type) == BOOLEAN_TYPE && !node.is_access() &&
-                         node.kind != Kind::Index && !node.is_call();
-    if (is_mask || node.kind == Kind::Fixed)
-      continue;
-    if (!fits_in_lane(node.type))
-      return 1;
-    lanes = std::min(lanes, Machine::lanes_for(node.type));
-  }
-  return lanes == INT_MAX ? 1 : lanes;
-}
-
-/// A tile computes in all its lanes, so whatever is guarded must have a harmless form.
-bool StatementCost::fits_in_tile() const {
-  constexpr size_t most_nodes = 400;
-  return statement_.nodes.size() <= most_nodes &&
-         std::none_of(statement_.nodes.begin(), statement_.nodes.end(), [&](const Node &node) {
-           if (node.length || node.guard == Node::none)
-             return node.length.has_value();
-           return node.is_access()
-                      ? nest_.arrays[node.array].table.has_value() || !fits_in_lane(node.type)
-                      : (node.is_call() && !is_square_root(node) &&
-                         !has_vector_form(node, statement_, lanes())) ||
-                            !fits_in_lane(statement_.nodes[node.operands[0]].type);
-         });
-}
-
-bool StatementCost::has_conditions() const {
-  return std::any_of(statement_.nodes.begin(), statement_.nodes.end(),
-                     [](const Node &node) { return TREE_CODE(node.type) == BOOLEAN_TYPE; });
-}
-
-/// GCC 12 takes a masked load with gaps for one without, and may sink any load under a condition.
-bool StatementCost::is_contiguous(const Direction &direction) const {
-  const Motion widest = has_conditions() ? Motion::Adjacent : Motion::Near;
-  const int width = lanes();
-  return width > 1 &&
-         std::all_of(statement_.nodes.begin(), statement_.nodes.end(), [&](const Node &node) {
-           if (node.is_access())
-             return motion(node, direction) <= widest &&
-                    (node.guard == Node::none || machine_.masks_accesses);
-           if (node.kind != Kind::Compute)
-             return true;
-           const bool may_trap = node.guard != Node::none && flag_trapping_math &&
-                                 FLOAT_TYPE_P(statement_.nodes[node.operands[0]].type);
-           const bool divides_by_constant =
-               (node.code == TRUNC_DIV_EXPR || node.code == TRUNC_MOD_EXPR) &&
-               statement_.nodes[node.operands[1]].value &&
-               CONSTANT_CLASS_P(statement_.nodes[node.operands[1]].value);
-           return !may_trap && !node.sets_errno() &&
-                  (divides_by_constant ||
-                   (node.is_call() ? has_instruction : has_vector_form)(node, statement_, width));
-         });
-}
-
-bool StatementCost::fills_vectors(const Direction &direction) const {
-  const int width = lanes();
-  const std::vector<Treatment> treatments = treat({direction, {}, direction});
-  const auto suits = [&](const Node &node) {
-    const Motion own = treatments[&node - statement_.nodes.data()].lanes;
-    if (!moves(own))
-      return node.kind != Kind::Write;
-    if (TREE_CODE(node.type) != BOOLEAN_TYPE && Machine::lanes_for(node.type) != width)
-      return false;
-    if (node.is_access())
-      return treatments[&node - statement_.nodes.data()].stride ||
-             (own == Motion::Adjacent && (node.guard == Node::none || machine_.masks_accesses));
-    return node.kind == Kind::Compute && has_vector_form(node, statement_, width);
-  };
-  return width > 1 && fits_in_tile() &&
-         std::all_of(statement_.nodes.begin(), statement_.nodes.end(), suits);
 }
 
 /// Whether the node is a product that only a sum uses.
@@ -314,7 +220,7 @@ StatementCost::Usage StatementCost::access_usage(size_t index, const TileShape &
   } else if (own.stride && !own.packed && shape.lanes > 1) {
     pieces = std::abs(own.stride);
     shuffles = std::max(pieces - 1, 1.);
-  } else if (moves(own.lanes) && shape.lanes > 1 && !own.packed &&
+  } else if (moves(own.lanes) && shape.lanes > 1 && !own.packed && !own.is_one_cell &&
              (own.lanes != Motion::Adjacent ||
               (node.guard != Node::none && !own.held && !machine_.masks_accesses))) {
     pieces = shape.lanes;
@@ -431,6 +337,7 @@ double StatementCost::traffic(const TileShape &shape, const std::vector<Treatmen
     const Treatment &own = treatments[i];
     const LoopSet loops = nest_.atoms.varies_in(node.polynomial);
     if (!node.is_access() || own.held || own.packed || popcount_hwi(loops) < fewest_loops ||
+        (own.is_one_cell && !moves(motion(node, shape.inner))) ||
         !streams.emplace(node.array, own.inner == Motion::Far ? loops : ~loops).second)
       continue;
     const auto is_close = [](Motion motion) { return moves(motion) && motion < Motion::Far; };
@@ -467,70 +374,6 @@ double StatementCost::loop_cost(const InnerAxis &axis, bool vectorized, Locality
   const double waiting = axis.carries ? chain_latency(treatments, 0) / overlap : 0;
   return std::max(used.cycles(), waiting) / shape.lanes + (used.setup + 3) / axis.trips +
          traffic(shape, treatments, locality);
-}
-
-bool StatementCost::is_reduction(const Direction &direction) const {
-  const std::vector<Node> &nodes = statement_.nodes;
-  return std::all_of(nodes.begin(), nodes.end(), [&](const Node &write) {
-    return write.kind != Kind::Write ||
-           (!moves(motion(write, direction)) && is_total(statement_, write));
-  });
-}
-
-LoopKind StatementCost::kind_of_loop(const Direction &direction, bool carries) const {
-  if (!carries)
-    return is_contiguous(direction) || fills_vectors(direction) ? LoopKind::Vector
-                                                                : LoopKind::Outer;
-  // A total stays in a register only if no other access could be to its cell.
-  const auto is_alone = [&](const Node &node) {
-    return std::none_of(statement_.nodes.begin(), statement_.nodes.end(), [&](const Node &write) {
-      return write.kind == Kind::Write && write.array == node.array && !write.same_place(node);
-    });
-  };
-  return is_reduction(direction) && is_contiguous(direction) && !has_conditions() &&
-                 std::all_of(statement_.nodes.begin(), statement_.nodes.end(), is_alone)
-             ? LoopKind::Reduction
-             : LoopKind::Outer;
-}
-
-/// A vector as long as a cache line nearly always straddles two, and then costs two loads.
-Slides StatementCost::slides(const Direction &direction, const Direction &across_rows,
-                             int rows) const {
-  const std::vector<Node> &nodes = statement_.nodes;
-  const int width = lanes();
-  std::vector<std::pair<Polynomial, RowNode>> reads;
-  for (size_t i = 0; i < nodes.size(); ++i) {
-    const Node &read = nodes[i];
-    const auto overwrites = [&](const Node &node) {
-      return node.kind == Kind::Write && node.array == read.array;
-    };
-    if (read.kind != Kind::Read || read.guard != Node::none || stride(read, direction) != 1 ||
-        width * int_size_in_bytes(read.type) < machine_.line_bytes ||
-        !can_shuffle(read.type, width) || std::any_of(nodes.data(), &read, overwrites))
-      continue;
-    const std::optional<Polynomial> down = nest_.atoms.change(read.polynomial, across_rows);
-    for (int row = 0; row < rows && down; ++row)
-      reads.push_back({read.polynomial + *down * row, {i, row}});
-  }
-  std::stable_sort(reads.begin(), reads.end(), [](const auto &a, const auto &b) {
-    return a.first.coefficient({}) > b.first.coefficient({});
-  });
-  Slides found;
-  bool shares = false;
-  for (const auto &[front, leader] : reads) {
-    if (found.count(leader))
-      continue;
-    tree type = nodes[leader.first].type;
-    const std::int64_t size = int_size_in_bytes(type);
-    for (const auto &[address, read] : reads)
-      if (const std::int64_t bytes = (front - address).as_constant().value_or(-1);
-          bytes >= 0 && bytes % size == 0 && bytes / size < width && !found.count(read) &&
-          types_compatible_p(type, nodes[read.first].type)) {
-        found[read] = {leader, static_cast<int>(bytes / size)};
-        shares |= bytes > 0;
-      }
-  }
-  return shares && fills_vectors(direction) ? found : Slides();
 }
 
 double StatementCost::original(const InnerAxis &axis, Locality locality) const {

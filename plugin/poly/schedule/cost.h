@@ -59,6 +59,9 @@ public:
   /// Whether all that it writes are totals, which GCC may gather in any order.
   bool is_reduction(const Direction &direction) const;
 
+  /// Whether all it does is to keep a floating-point extreme, which any order leaves the same.
+  Extreme extreme_along(const Direction &direction) const;
+
   LoopKind kind_of_loop(const Direction &direction, bool carries) const;
 
   /// For `rows` rows of a vector loop: the reads that can share their loads, if that pays. The

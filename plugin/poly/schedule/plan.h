@@ -81,6 +81,12 @@ enum class Motion : std::uint8_t {
   Far,
 };
 
+inline bool moves(Motion motion) {
+  return motion != Motion::None;
+}
+
+enum class Extreme : std::uint8_t { None, Greatest, Least };
+
 /// A read finds its value where `source` had it `age` steps earlier, and `shift` lanes further on.
 struct Echo {
   size_t source;
@@ -93,9 +99,10 @@ struct Treatment {
   Motion inner = Motion::None;
   Motion rows = Motion::None;
   Motion lanes = Motion::None;
-  bool held = false;       ///< An access whose cells stay in registers for the whole tile.
-  bool packed = false;     ///< A read through the panel, a contiguous copy that tiles share.
-  bool prefetched = false; ///< Rows are too many for the processor to follow by itself.
+  bool held = false;        ///< An access whose cells stay in registers for the whole tile.
+  bool packed = false;      ///< A read through the panel, a contiguous copy that tiles share.
+  bool prefetched = false;  ///< Rows are too many for the processor to follow by itself.
+  bool is_one_cell = false; ///< A read whose lanes differ only in their guards.
   int stride = 0; ///< Elements from lane to lane, if that is not 1 but shuffles can bridge it.
   int turned = 0; ///< For a turned access, elements from step to step: 1 or -1.
   std::optional<Echo> echo{};
@@ -128,6 +135,7 @@ struct Tile {
   Expr panel_origin{};   ///< The value of `counter` that the panel starts at.
   Expr pack_from{};      ///< The first value in `range` that the panel lacks.
   Slides slides{};
+  Extreme extreme = Extreme::None; ///< Each lane keeps its own, and the last write gets the best.
 };
 
 /// In a guard: the original loops run unless `condition` holds.

@@ -28,6 +28,7 @@ Tile vector_tile(const StatementCost &cost, const Loop &loop, const TileShape &s
   Tile tile{run.statement, shape,          cost.treat(shape), loop.counter, loop.range,
             run.counters,  shape.rows - 1, shape.lanes - 1,   shape.lanes};
   tile.slides = cost.slides(shape.inner, shape.across_rows, shape.rows);
+  tile.extreme = cost.extreme_along(shape.inner);
   return tile;
 }
 
@@ -35,16 +36,17 @@ Code rewritten(const Planning &planning, const Band &band, unsigned axis, const 
   const size_t statement = std::get<Run>(loop.body[0].action).statement;
   const StatementCost cost = planning.cost_of(statement, band.group());
   const Direction direction = band.direction(statement, axis);
+  const bool puzzles_gcc = cost.has_conditions() || cost.extreme_along(direction) != Extreme::None;
   if (loop.step != 1)
     return {Loop{loop.counter, loop.range, loop.step, loop.body,
-                 cost.has_conditions() ? LoopKind::Outer : LoopKind::Vector}};
+                 puzzles_gcc ? LoopKind::Outer : LoopKind::Vector}};
   if (!cost.fills_vectors(direction))
     return {loop};
   Tile tile = vector_tile(cost, loop, {direction, {}, direction, 1, 1, cost.lanes()});
+
   if (band.orders(statement, axis))
     tile.slides.clear();
-  const bool suits_gcc =
-      tile.slides.empty() && cost.is_contiguous(direction) && !cost.has_conditions();
+  const bool suits_gcc = tile.slides.empty() && cost.is_contiguous(direction) && !puzzles_gcc;
   return suits_gcc ? Code{loop} : in_vectors(planning, loop, tile);
 }
 

@@ -1,0 +1,216 @@
+// The part of StatementCost that says what a statement can do in vectors.
+#include "poly/schedule/cost.h"
+
+namespace ssaopt::poly {
+namespace {
+
+using Kind = Node::Kind;
+
+/// Whether only sums, extremes and choices lead from the cell's old value to the one written.
+bool is_total(const Statement &statement, const Node &write) {
+  std::vector<bool> derives;
+  for (const Node &node : statement.nodes) {
+    const bool is_fed = std::any_of(node.operands.begin(), node.operands.end(),
+                                    [&](int operand) { return derives[operand]; });
+    const bool keeps_total = associative_tree_code(node.code) || node.code == MINUS_EXPR ||
+                             node.code == COND_EXPR || CONVERT_EXPR_CODE_P(node.code) ||
+                             &node == &write;
+    if (is_fed && !keeps_total)
+      return false;
+    derives.push_back(is_fed || (node.is_access() && node.same_place(write)));
+  }
+  return INTEGRAL_TYPE_P(write.type) || flag_associative_math;
+}
+
+/// For `a > b ? a : b` and its like: which way `b` can move. Only a number replaces it, and never
+/// one of two zeros the other, so the order of such steps does not matter.
+Extreme extreme_chosen(const std::vector<Node> &nodes, const Node &choice, int total) {
+  const Node *test = &nodes[choice.operands[0]];
+  const bool is_negated = test->code == BIT_NOT_EXPR;
+  test = is_negated ? &nodes[test->operands[0]] : test;
+  const int other = choice.operands[is_negated ? 2 : 1];
+  const Node &value = nodes[other];
+  const bool is_unsigned =
+      value.code == ABS_EXPR || (value.code == MULT_EXPR && value.operands[0] == value.operands[1]);
+  if (!is_unsigned || choice.operands[is_negated ? 1 : 2] != total ||
+      (test->code != GT_EXPR && test->code != LT_EXPR) ||
+      !std::is_permutation(test->operands.begin(), test->operands.end(),
+                           std::array{total, other}.begin()))
+    return Extreme::None;
+  return (test->code == GT_EXPR) == (test->operands[0] == other) ? Extreme::Greatest
+                                                                 : Extreme::Least;
+}
+
+} // namespace
+
+Extreme StatementCost::extreme_along(const Direction &direction) const {
+  const std::vector<Node> &nodes = statement_.nodes;
+  const Node &write = nodes.back();
+  if (write.kind != Kind::Write || write.guard != Node::none || !SCALAR_FLOAT_TYPE_P(write.type) ||
+      moves(motion(write, direction)))
+    return Extreme::None;
+  int total = Node::none;
+  std::ptrdiff_t uses = 0;
+  for (const Node &node : nodes) {
+    uses += std::count(node.operands.begin(), node.operands.end(), total);
+    if (&node == &write || (node.kind != Kind::Write && node.array != write.array))
+      continue;
+    if (total != Node::none || node.kind == Kind::Write || !node.same_place(write))
+      return Extreme::None;
+    total = static_cast<int>(&node - nodes.data());
+  }
+  const Node &result = nodes[write.operands[0]];
+  if (result.guard != Node::none ||
+      !std::count(result.operands.begin(), result.operands.end(), total))
+    return Extreme::None;
+  if (result.code == COND_EXPR)
+    return uses == 2 ? extreme_chosen(nodes, result, total) : Extreme::None;
+  const internal_fn function = uses == 1 ? function_of(result) : IFN_LAST;
+  return function == IFN_FMAX   ? Extreme::Greatest
+         : function == IFN_FMIN ? Extreme::Least
+                                : Extreme::None;
+}
+
+int StatementCost::lanes() const {
+  int lanes = INT_MAX;
+  for (const Node &node : statement_.nodes) {
+    const bool is_mask = TREE_CODE(node.type) == BOOLEAN_TYPE && !node.is_access() &&
+                         node.kind != Kind::Index && !node.is_call();
+    if (is_mask || node.kind == Kind::Fixed)
+      continue;
+    if (!fits_in_lane(node.type))
+      return 1;
+    lanes = std::min(lanes, Machine::lanes_for(node.type));
+  }
+  return lanes == INT_MAX ? 1 : lanes;
+}
+
+/// A tile computes in all its lanes, so whatever is guarded must have a harmless form.
+bool StatementCost::fits_in_tile() const {
+  constexpr size_t most_nodes = 400;
+  return statement_.nodes.size() <= most_nodes &&
+         std::none_of(statement_.nodes.begin(), statement_.nodes.end(), [&](const Node &node) {
+           if (node.length || node.guard == Node::none)
+             return node.length.has_value();
+           return node.is_access()
+                      ? nest_.arrays[node.array].table.has_value() || !fits_in_lane(node.type)
+                      : (node.is_call() && !is_square_root(node) &&
+                         !has_vector_form(node, statement_, lanes())) ||
+                            !fits_in_lane(statement_.nodes[node.operands[0]].type);
+         });
+}
+
+bool StatementCost::has_conditions() const {
+  return std::any_of(statement_.nodes.begin(), statement_.nodes.end(),
+                     [](const Node &node) { return TREE_CODE(node.type) == BOOLEAN_TYPE; });
+}
+
+/// GCC 12 takes a masked load with gaps for one without, and may sink any load under a condition.
+bool StatementCost::is_contiguous(const Direction &direction) const {
+  const Motion widest = has_conditions() ? Motion::Adjacent : Motion::Near;
+  const int width = lanes();
+  return width > 1 &&
+         std::all_of(statement_.nodes.begin(), statement_.nodes.end(), [&](const Node &node) {
+           if (node.is_access())
+             return motion(node, direction) <= widest &&
+                    (node.guard == Node::none || machine_.masks_accesses);
+           if (node.kind != Kind::Compute)
+             return true;
+           const bool may_trap = node.guard != Node::none && flag_trapping_math &&
+                                 FLOAT_TYPE_P(statement_.nodes[node.operands[0]].type);
+           const bool divides_by_constant =
+               (node.code == TRUNC_DIV_EXPR || node.code == TRUNC_MOD_EXPR) &&
+               statement_.nodes[node.operands[1]].value &&
+               CONSTANT_CLASS_P(statement_.nodes[node.operands[1]].value);
+           return !may_trap && !node.sets_errno() &&
+                  (divides_by_constant ||
+                   (node.is_call() ? has_instruction : has_vector_form)(node, statement_, width));
+         });
+}
+
+bool StatementCost::fills_vectors(const Direction &direction) const {
+  const int width = lanes();
+  const std::vector<Treatment> treatments = treat({direction, {}, direction});
+  const auto suits = [&](const Node &node) {
+    const Treatment &treatment = treatments[&node - statement_.nodes.data()];
+    const Motion own = treatment.lanes;
+    if (!moves(own))
+      return node.kind != Kind::Write || extreme_along(direction) != Extreme::None;
+    if (TREE_CODE(node.type) != BOOLEAN_TYPE && Machine::lanes_for(node.type) != width)
+      return false;
+    if (node.is_access())
+      return treatment.stride || treatment.is_one_cell ||
+             (own == Motion::Adjacent && (node.guard == Node::none || machine_.masks_accesses));
+    return node.kind == Kind::Compute && has_vector_form(node, statement_, width);
+  };
+  return width > 1 && fits_in_tile() &&
+         std::all_of(statement_.nodes.begin(), statement_.nodes.end(), suits);
+}
+
+bool StatementCost::is_reduction(const Direction &direction) const {
+  const std::vector<Node> &nodes = statement_.nodes;
+  return std::all_of(nodes.begin(), nodes.end(), [&](const Node &write) {
+    return write.kind != Kind::Write ||
+           (!moves(motion(write, direction)) && is_total(statement_, write));
+  });
+}
+
+LoopKind StatementCost::kind_of_loop(const Direction &direction, bool carries) const {
+  if (!carries)
+    return is_contiguous(direction) || fills_vectors(direction) ? LoopKind::Vector
+                                                                : LoopKind::Outer;
+  if (extreme_along(direction) != Extreme::None && fills_vectors(direction))
+    return LoopKind::Vector;
+  // A total stays in a register only if no other access could be to its cell.
+  const auto is_alone = [&](const Node &node) {
+    return std::none_of(statement_.nodes.begin(), statement_.nodes.end(), [&](const Node &write) {
+      return write.kind == Kind::Write && write.array == node.array && !write.same_place(node);
+    });
+  };
+  return is_reduction(direction) && is_contiguous(direction) && !has_conditions() &&
+                 std::all_of(statement_.nodes.begin(), statement_.nodes.end(), is_alone)
+             ? LoopKind::Reduction
+             : LoopKind::Outer;
+}
+
+/// A vector as long as a cache line nearly always straddles two, and then costs two loads.
+Slides StatementCost::slides(const Direction &direction, const Direction &across_rows,
+                             int rows) const {
+  const std::vector<Node> &nodes = statement_.nodes;
+  const int width = lanes();
+  std::vector<std::pair<Polynomial, RowNode>> reads;
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    const Node &read = nodes[i];
+    const auto overwrites = [&](const Node &node) {
+      return node.kind == Kind::Write && node.array == read.array;
+    };
+    if (read.kind != Kind::Read || read.guard != Node::none || stride(read, direction) != 1 ||
+        width * int_size_in_bytes(read.type) < machine_.line_bytes ||
+        !can_shuffle(read.type, width) || std::any_of(nodes.data(), &read, overwrites))
+      continue;
+    const std::optional<Polynomial> down = nest_.atoms.change(read.polynomial, across_rows);
+    for (int row = 0; row < rows && down; ++row)
+      reads.push_back({read.polynomial + *down * row, {i, row}});
+  }
+  std::stable_sort(reads.begin(), reads.end(), [](const auto &a, const auto &b) {
+    return a.first.coefficient({}) > b.first.coefficient({});
+  });
+  Slides found;
+  bool shares = false;
+  for (const auto &[front, leader] : reads) {
+    if (found.count(leader))
+      continue;
+    tree type = nodes[leader.first].type;
+    const std::int64_t size = int_size_in_bytes(type);
+    for (const auto &[address, read] : reads)
+      if (const std::int64_t bytes = (front - address).as_constant().value_or(-1);
+          bytes >= 0 && bytes % size == 0 && bytes / size < width && !found.count(read) &&
+          types_compatible_p(type, nodes[read.first].type)) {
+        found[read] = {leader, static_cast<int>(bytes / size)};
+        shares |= bytes > 0;
+      }
+  }
+  return shares && fills_vectors(direction) ? found : Slides();
+}
+
+} // namespace ssaopt::poly
