@@ -31,6 +31,8 @@ class Kernel:
         self.names = 0
         # Accesses near one point of a grid, as in stencils, recurrences and wavefronts.
         self.is_grid = rng.random() < 0.3
+        # Which two loops walk that grid's diagonals.
+        self.diagonal = rng.choice([None] * 4 + [slice(2), slice(-2, None)])
         self.has_offsets = self.spelling != "rows" and rng.random() < 0.1
         self.swaps = self.spelling != "rows" and rng.random() < 0.15
         # The outermost loop fills the first row of `d` anew, and then only reads it or works in it.
@@ -64,6 +66,9 @@ class Kernel:
     def subscripts(self, counters):
         if self.is_grid and len(counters) > 1 and not self.chance(0.5):
             down, along = self.rng.choice([1, 1, 1, 0, 2]), self.rng.choice([1, 1, 0, 0, 2, 3])
+            if self.diagonal:
+                length, start = counters[self.diagonal]
+                return f"{start} + {down}", f"{length} + {start} + {along}"
             return f"{counters[-2]} + {down}", f"{counters[-1]} + {along}"
         row, column = (self.rng.sample(counters, 2) if len(counters) > 1 else counters * 2)
         if self.rng.random() < 0.6 and counters.index(row) > counters.index(column):

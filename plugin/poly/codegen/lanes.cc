@@ -47,14 +47,17 @@ tree LaneOperations::mask(const Lanes &truth, tree element) {
              : builder_.op(NE_EXPR, wanted, numbers, build_zero_cst(type_for(bits)));
 }
 
-/// Left to itself, GCC 12 converts a vector to another width in halves.
+/// Left to itself, GCC 12 changes a vector's width in halves. A direct conversion must be hidden
+/// from its simplifier, which takes a round trip from doubles to floats for exact.
 tree LaneOperations::converted(tree_code code, tree element, tree vector) {
+  tree from = TREE_TYPE(vector);
   tree type = type_for(element);
-  if (TYPE_MODE(element) == TYPE_MODE(TREE_TYPE(TREE_TYPE(vector))))
+  if (TYPE_MODE(element) == TYPE_MODE(TREE_TYPE(from)))
     return builder_.op(VIEW_CONVERT_EXPR, type, vector);
-  return supportable_convert_operation(code, type, TREE_TYPE(vector), &code)
-             ? builder_.op(code, type, vector)
-             : builder_.emit(gimple_build_call_internal(IFN_VEC_CONVERT, 1, vector), type);
+  if (can_hide(type) && int_size_in_bytes(type) != int_size_in_bytes(from) &&
+      supportable_convert_operation(code, type, from, &code))
+    return builder_.opaque(builder_.op(code, type, vector), vector_output);
+  return builder_.emit(gimple_build_call_internal(IFN_VEC_CONVERT, 1, vector), type);
 }
 
 tree LaneOperations::lane(const Lanes &value, tree type, int index) {

@@ -92,10 +92,8 @@ private:
   /// again for each row.
   tree load_packed(size_t node, int vector) {
     tree value = builder_.load(panel_reference(node, vector));
-    const bool could_reload = has_memory_operands && shape_.rows > 1 &&
-                              VECTOR_MODE_P(TYPE_MODE(TREE_TYPE(value))) &&
-                              int_size_in_bytes(TREE_TYPE(value)) >= 16;
-    return could_reload ? builder_.opaque(value, vector_output) : value;
+    return shape_.rows > 1 && can_hide(TREE_TYPE(value)) ? builder_.opaque(value, vector_output)
+                                                         : value;
   }
 
   void pack() {

@@ -22,6 +22,10 @@ struct Event {
 std::vector<Event> events_in(Statement &statement);
 std::vector<Event> events_on(Nest &nest, int array);
 
+/// A map from the instances of `own` as linear functions of its counters, if it is one.
+std::optional<std::vector<Polynomial>> as_polynomials(const Nest &nest, const Statement &own,
+                                                      const isl::map &map);
+
 /// Whether a write stores what its statement has read there, with no write in between.
 bool copies_itself(const Event &write);
 

@@ -20,38 +20,6 @@ bool is_certain(const Event &event) {
   return event.node().guard == Node::none && is_exact(event);
 }
 
-/// Of the instances of `own`'s statement, an affine function that agrees with `partners`.
-std::optional<std::vector<Polynomial>> as_counters(const Nest &nest, const Statement &own,
-                                                   const isl::map &partners) {
-  std::optional<isl::multi_aff> function;
-  if (partners.is_single_valued())
-    partners.as_pw_multi_aff().foreach_piece([&](const isl::set &, const isl::multi_aff &piece) {
-      if (!function && !piece.involves_locals() && partners.is_subset(piece.as_map()))
-        function = piece;
-    });
-  if (!function)
-    return std::nullopt;
-  std::vector<Polynomial> counters;
-  for (int i = 0; i < static_cast<int>(function->size()); ++i) {
-    const isl::aff value = function->at(i);
-    if (!isl::manage(isl_aff_get_denominator_val(value.get())).is_one())
-      return std::nullopt;
-    Polynomial &sum = counters.emplace_back(integer_of(value.constant_val()));
-    const auto add = [&](AtomId atom, isl_dim_type kind, int position) {
-      sum = sum +
-            Polynomial::of_atom(atom) *
-                integer_of(isl::manage(isl_aff_get_coefficient_val(value.get(), kind, position)));
-    };
-    for (int depth = 0; depth < static_cast<int>(own.domain.tuple_dim()); ++depth)
-      add(nest.outline.at_dimension(own.loop, depth), isl_dim_in, depth);
-    for (int position = 0; position < isl_aff_dim(value.get(), isl_dim_param); ++position)
-      add(*Atoms::atom_of(
-              isl::manage(isl_space_get_dim_id(value.space().get(), isl_dim_param, position))),
-          isl_dim_param, position);
-  }
-  return counters;
-}
-
 /// The instance of another statement that each instance of one has to do with.
 struct Link {
   isl::map partners;
@@ -127,7 +95,7 @@ private:
         !event.cells().domain().is_subset(partners.domain()))
       return std::nullopt;
     std::optional<std::vector<Polynomial>> counters =
-        as_counters(nest_, *event.statement, partners);
+        as_polynomials(nest_, *event.statement, partners);
     if (!counters)
       return std::nullopt;
     for (unsigned depth = 0; depth < nest_.outline.dimensions(home_); ++depth)

@@ -196,6 +196,11 @@ gphi *Outline::tested_phi(LoopId loop) const {
       if (!is_gimple_assign(definition))
         break;
       value = gimple_assign_rhs1(definition);
+      // In `length + i`, the first term comes from outside the loop.
+      if (gimple_assign_rhs2(definition) && TREE_CODE(value) == SSA_NAME &&
+          !(gimple_bb(SSA_NAME_DEF_STMT(value)) &&
+            flow_bb_inside_loop_p(loops[loop].source, gimple_bb(SSA_NAME_DEF_STMT(value)))))
+        value = gimple_assign_rhs2(definition);
     }
   return nullptr;
 }

@@ -144,6 +144,14 @@ bool StatementCost::crosses_rows(const Direction &direction) const {
   });
 }
 
+/// Whether two loops move it by an element, so that its vectors cannot stay within cache lines.
+bool StatementCost::drifts(const Node &access) const {
+  int movers = 0;
+  for (LoopId loop = statement_.loop; loop != outside; loop = nest_.outline.loops[loop].parent)
+    movers += std::abs(stride(access, {{loop, 1}})) == 1;
+  return movers > 1;
+}
+
 bool StatementCost::is_written(const Node &access) const {
   return std::any_of(statement_.nodes.begin(), statement_.nodes.end(), [&](const Node &other) {
     return other.kind == Kind::Write && other.same_place(access);
@@ -225,6 +233,9 @@ StatementCost::Usage StatementCost::access_usage(size_t index, const TileShape &
               (node.guard != Node::none && !own.held && !machine_.masks_accesses))) {
     pieces = shape.lanes;
     shuffles = pieces * (node.guard == Node::none ? 1 : 4);
+  } else if (node.kind == Kind::Write && shape.lanes > 1 && own.inner == Motion::Adjacent &&
+             drifts(node)) {
+    pieces = 2;
   }
   const bool reads = node.kind == Kind::Read;
   shuffles *= machine_.is_basic && (own.turned || own.stride) && shape.lanes > 2 ? 1.5 : 1;
@@ -325,7 +336,7 @@ bool StatementCost::is_sweep() const {
 }
 
 /// Cycles an instance waits for the outer caches. Except in a sweep, an array that one loop alone
-/// moves through is taken to be cached.
+/// moves through, or that two slide along, is taken to be cached.
 double StatementCost::traffic(const TileShape &shape, const std::vector<Treatment> &treatments,
                               Locality locality) const {
   const int fewest_loops = is_sweep() ? 1 : 2;
@@ -336,7 +347,8 @@ double StatementCost::traffic(const TileShape &shape, const std::vector<Treatmen
     const Node &node = statement_.nodes[i];
     const Treatment &own = treatments[i];
     const LoopSet loops = nest_.atoms.varies_in(node.polynomial);
-    if (!node.is_access() || own.held || own.packed || popcount_hwi(loops) < fewest_loops ||
+    if (!node.is_access() || own.held || own.packed ||
+        popcount_hwi(loops) - drifts(node) < fewest_loops ||
         (own.is_one_cell && !moves(motion(node, shape.inner))) ||
         !streams.emplace(node.array, own.inner == Motion::Far ? loops : ~loops).second)
       continue;

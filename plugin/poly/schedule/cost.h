@@ -89,6 +89,7 @@ private:
   double traffic(const TileShape &shape, const std::vector<Treatment> &treatments,
                  Locality locality) const;
   bool is_sweep() const;
+  bool drifts(const Node &access) const;
   bool is_written(const Node &access) const;
   bool is_fused(size_t index) const;
 

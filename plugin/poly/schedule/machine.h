@@ -32,6 +32,11 @@ constexpr bool has_memory_operands = false;
 constexpr const char *mask_output = "=kr";
 constexpr const char *vector_output = "=v";
 
+/// Whether that output can take a value of `type`.
+inline bool can_hide(tree type) {
+  return has_memory_operands && VECTOR_MODE_P(TYPE_MODE(type)) && int_size_in_bytes(type) >= 16;
+}
+
 /// Whether values of `type` can be the elements of a vector.
 bool fits_in_lane(tree type);
 

@@ -1,5 +1,6 @@
 #include "poly/schedule/planner.h"
 
+#include "poly/expand/diagonals.h"
 #include "poly/expand/onto-elements.h"
 #include "poly/expand/scratch.h"
 #include "poly/schedule/boxes.h"
@@ -426,24 +427,31 @@ Outcome plan_statements(Nest &nest, Planning &planning,
   return outcome;
 }
 
-/// Also plans the statements without their scratch arrays, and keeps the better way.
+/// Rewrites the statements in the ways that may or may not pay, and says how.
+Outcome restate(Nest &nest) {
+  Outcome changes;
+  for (auto rewrite : {bypass_scratch_arrays, straighten_diagonals})
+    for (const std::string &text : rewrite(nest))
+      changes.note(text);
+  if (!changes.notes.empty())
+    for (const std::string &text : map_scalars_onto_elements(nest))
+      changes.note(text);
+  return changes;
+}
+
+/// Plans the statements as they are and restated, and leaves the better ones in the nest.
 Outcome plan_both_ways(Nest &nest, Planning &planning, const std::vector<Dependence> &dependences) {
-  std::vector<Statement> other = nest.statements;
+  std::vector<Statement> statements = nest.statements;
   const Outcome as_written = plan_statements(nest, planning, dependences);
-  std::swap(nest.statements, other);
-  if (std::vector<std::string> notes = bypass_scratch_arrays(nest); !notes.empty()) {
-    Outcome bypassed;
-    for (const std::vector<std::string> &more : {notes, map_scalars_onto_elements(nest)})
-      for (const std::string &text : more)
-        bypassed.note(text);
-    const std::vector<double> weights = planning.weights;
+  const auto kept = std::tuple(std::exchange(nest.statements, std::move(statements)), nest.trips,
+                               planning.weights);
+  if (Outcome restated = restate(nest); !restated.notes.empty()) {
     planning.weigh_statements();
-    bypassed.then(plan_statements(nest, planning, find_dependences(nest)));
-    if (planning.force || bypassed.cycles * least_gain < as_written.cycles)
-      return bypassed;
-    planning.weights = weights;
+    restated.then(plan_statements(nest, planning, find_dependences(nest)));
+    if (planning.force || restated.cycles * least_gain < as_written.cycles)
+      return restated;
   }
-  std::swap(nest.statements, other);
+  std::tie(nest.statements, nest.trips, planning.weights) = kept;
   return as_written;
 }
 
@@ -467,8 +475,7 @@ Plan plan_nest(Nest &nest, const Goal &goal) {
   plan.windows = outcome.windows;
   plan.panel_bytes = outcome.panel_bytes;
   plan.notes = outcome.notes;
-  write_guard(plan, nest,
-              force ? Expr(1) : size_test(planning, outcome, before_if_cached < outcome.cycles));
+  write_guard(plan, nest, force ? Expr(1) : size_test(planning, outcome, before_if_cached));
   return plan;
 }
 
