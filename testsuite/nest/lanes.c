@@ -39,6 +39,18 @@ KERNEL void greatest(int n, double (*a)[n], double *top) {
       *top = fabs(a[i][j] - 1) > *top ? fabs(a[i][j] - 1) : *top;
 }
 
+KERNEL void range(int n, double (*a)[n], double *ends) {
+  double least = 9;
+  double most = -9;
+  for (int i = 0; i < n; i++) // { dg-optimized "vectorised 'j'" }
+    for (int j = 0; j < n; j++) {
+      least = a[i][j] < least ? a[i][j] : least;
+      most = most < a[i][j] ? a[i][j] : most;
+    }
+  ends[0] = least;
+  ends[1] = most;
+}
+
 // `label` is null where no element passes the test.
 KERNEL void mark(int n, double (*a)[n], double limit, const double *label) {
   for (int i = 0; i < n; i++) // { dg-optimized "register tile" }
@@ -68,6 +80,15 @@ int main(void) {
       greatest(n, (void *)a, &top);
       printf("%a %a %a\n", top, largest_change(n, (void *)a, (void *)(a + cells), starts[start]),
              largest_change(n, (void *)a, (void *)a, starts[start]));
+    }
+    // Of zeros with both signs, the first stays.
+    for (int first = 0; first < n; first++) {
+      double ends[2];
+      a[2 * n + first] = -0.0;
+      a[2 * n + (first * 5 + 3) % n] = 0.0;
+      range(n, (void *)a, ends);
+      printf("%a %a\n", ends[0], ends[1]);
+      a[2 * n + first] = a[2 * n + (first * 5 + 3) % n] = 1;
     }
     mark(n, (void *)a, 2, NULL);
     mark(n, (void *)a, 1.4, a + cells);

@@ -61,10 +61,9 @@ KERNEL void in_place(int n, double (*a)[n], double (*c)[n], double *row) {
 }
 
 KERNEL void by_length(int n, double (*cost)[n], double (*cut)[n]) {
-  for (int length = 1; length < n;
-       length++) // { dg-optimized "straightened 'cost'.*register tile" }
-    for (int i = 0; i + length < n; i++)
-      for (int k = i, j = i + length; k < j; k++)
+  for (int d = 1; d < n; d++) // { dg-optimized "straightened 'cost'.*register tile" }
+    for (int i = 0; i + d < n; i++)
+      for (int k = i, j = i + d; k < j; k++)
         if (0.4 * (cost[i][k] + cost[k + 1][j]) < cost[i][j]) {
           cost[i][j] = 0.4 * (cost[i][k] + cost[k + 1][j]);
           cut[i][j] = k;

@@ -138,7 +138,7 @@ class Kernel:
         if not self.real and self.rng.random() < 0.3:
             return f"{{ T value = {self.value(counters, [])}; {target} = MAX({target}, value); }}"
         if self.real and self.rng.random() < 0.1:
-            size = f"fabs({self.value(counters, [], 1)})"
+            size = self.rng.choice(["fabs", "floor", "trunc"]) + f"({self.value(counters, [], 1)})"
             return self.rng.choice([f"{target} = fmax({target}, {size} + 0.25f);"] + [
                 f"{{ S size = {size}; if ({test}) {target} = size; }}"
                 for test in (f"size > {target}", f"size < {target}", f"!({target} >= size)")])

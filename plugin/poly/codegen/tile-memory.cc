@@ -151,7 +151,7 @@ void TileMemory::store(size_t node, Copy copy, const Lanes &value,
   tree type = nodes_[node].type;
   if (Local *local = values_.register_of(nodes_[node]))
     return builder_.write(*local, value.value);
-  if (tile_.extreme != Extreme::None)
+  if (tile_.extremes.count(node))
     return builder_.store(lane_reference(node, copy, 0), value.value);
   const bool is_plain = !guard && !is_clipped();
   const bool is_reversed = is_plain && treatment(node).stride == -1;

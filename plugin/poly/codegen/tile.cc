@@ -35,16 +35,19 @@ public:
 
   void emit() {
     if (panel_row_bytes_)
-      along({tile_.pack_from, tile_.range.last}, LoopKind::Outer, [&] { pack(); });
+      along({tile_.pack_from, tile_.range.last}, tile_.step, LoopKind::Outer, [&] { pack(); });
     values_.assign(tile_.counter, values_.number(tile_.range.first));
     each_copy([&](Copy copy) {
       hold(copy);
       start_echoes(copy);
     });
     start_slides();
-    along(tile_.range, LoopKind::Hot, [&] { memory_.storing([&] { run_steps(); }); });
+    along(tile_.range, tile_.step, LoopKind::Hot, [&] { memory_.storing([&] { run_steps(); }); });
     values_.assign(tile_.counter, values_.number(tile_.range.first));
-    memory_.storing([&] { each_copy([&](Copy copy) { release(copy); }); });
+    if (tile_.extremes.empty())
+      memory_.storing([&] { each_copy([&](Copy copy) { release(copy); }); });
+    else
+      release_extremes();
     report_domain_errors();
   }
 
@@ -73,9 +76,10 @@ private:
         visit({row, vector});
   }
 
-  void along(const Interval &range, LoopKind kind, const std::function<void()> &body) {
+  void along(const Interval &range, std::int64_t step, LoopKind kind,
+             const std::function<void()> &body) {
     tree first = values_.number(range.first);
-    builder_.loop(first, values_.number(range.last), tile_.step, kind, [&](tree counter) {
+    builder_.loop(first, values_.number(range.last), step, kind, [&](tree counter) {
       values_.assign(tile_.counter, counter);
       body();
     });
@@ -114,7 +118,8 @@ private:
         continue;
       locate(builder_, nodes_[i]);
       tree value = memory_.load(i, copy).value;
-      if (tile_.extreme != Extreme::None && nodes_[i].same_place(nodes_.back()))
+      if (std::any_of(tile_.extremes.begin(), tile_.extremes.end(),
+                      [&](const auto &kept) { return nodes_[kept.first].same_place(nodes_[i]); }))
         value = lanes_.spread({value}, nodes_[i].type);
       const char *name = values_.nest().arrays[nodes_[i].array].name.c_str();
       builder_.write(cells_.try_emplace(cell_key(i, copy), TREE_TYPE(value), name).first->second,
@@ -134,15 +139,44 @@ private:
           std::any_of(nodes_.begin(), nodes_.end(), [&](const Node &other) {
             return other.kind == Kind::Write && other.same_place(node) && other.guard == Node::none;
           });
-      Lanes value{builder_.read(cells_.at(cell_key(i, copy)))};
-      if (tile_.extreme != Extreme::None)
-        value = lanes_.best_lane(tile_.extreme, node.type, value);
+      const Lanes value{builder_.read(cells_.at(cell_key(i, copy)))};
       memory_.store(i, copy, value,
                     is_certain
                         ? std::nullopt
                         : std::optional(lanes_.differ(node.type, value, memory_.load(i, copy))));
       cells_.erase(cell_key(i, copy));
     }
+  }
+
+  /// The lanes cannot tell which of two zeros came first, so a new zero is found again one by one.
+  void release_extremes() {
+    std::map<size_t, Lanes> best;
+    tree is_unclear = boolean_false_node;
+    for (const auto &[node, extreme] : tile_.extremes) {
+      tree type = nodes_[node].type;
+      const auto compare = [&](tree_code code, const Lanes &value) {
+        return lanes_.compare(code, type, value, {build_zero_cst(type)}).value;
+      };
+      best[node] = lanes_.best_lane(extreme, type, {builder_.read(cells_.at(cell_key(node, {})))});
+      tree is_zero = compare(EQ_EXPR, best[node]);
+      is_unclear = builder_.op(BIT_IOR_EXPR, boolean_type_node, is_unclear,
+                               builder_.op(BIT_AND_EXPR, boolean_type_node, is_zero,
+                                           compare(NE_EXPR, memory_.load(node, {}))));
+    }
+    const Interval all{tile_.range.first,
+                       max_of(tile_.range.last, tile_.range.first + tile_.last_lane)};
+    builder_.when(
+        is_unclear, profile_probability::very_unlikely(),
+        [&] {
+          along(all, 1, LoopKind::Outer, [&] {
+            emit_instance(values_, {tile_.statement, tile_.origin});
+          });
+        },
+        [&] {
+          values_.assign(tile_.counter, values_.number(tile_.range.first));
+          for (const auto &[node, value] : best)
+            memory_.store(node, {}, value, std::nullopt);
+        });
   }
 
   /// Calls the library on the negative values that vector square roots met, for errno's sake.

@@ -22,53 +22,70 @@ bool is_total(const Statement &statement, const Node &write) {
   return INTEGRAL_TYPE_P(write.type) || flag_associative_math;
 }
 
-/// For `a > b ? a : b` and its like: which way `b` can move. Only a number replaces it, and never
-/// one of two zeros the other, so the order of such steps does not matter.
-Extreme extreme_chosen(const std::vector<Node> &nodes, const Node &choice, int total) {
+/// For `a > b ? a : b` and its like, in which neither a NaN nor an equal value replaces `total`.
+std::optional<Extreme> extreme_chosen(const std::vector<Node> &nodes, const Node &choice,
+                                      int total) {
   const Node *test = &nodes[choice.operands[0]];
   const bool is_negated = test->code == BIT_NOT_EXPR;
   test = is_negated ? &nodes[test->operands[0]] : test;
   const int other = choice.operands[is_negated ? 2 : 1];
-  const Node &value = nodes[other];
-  const bool is_unsigned =
-      value.code == ABS_EXPR || (value.code == MULT_EXPR && value.operands[0] == value.operands[1]);
-  if (!is_unsigned || choice.operands[is_negated ? 1 : 2] != total ||
+  if (choice.operands[is_negated ? 1 : 2] != total ||
       (test->code != GT_EXPR && test->code != LT_EXPR) ||
       !std::is_permutation(test->operands.begin(), test->operands.end(),
                            std::array{total, other}.begin()))
-    return Extreme::None;
+    return std::nullopt;
   return (test->code == GT_EXPR) == (test->operands[0] == other) ? Extreme::Greatest
                                                                  : Extreme::Least;
 }
 
+/// Whether `write` alone depends on what its array holds, if that is first read at `first`.
+bool keeps_to_itself(const std::vector<Node> &nodes, const Node &write, int first) {
+  std::vector<bool> derives;
+  for (const Node &node : nodes) {
+    const auto is_fed = [&](int input) { return input != Node::none && derives[input]; };
+    const bool uses = std::any_of(node.operands.begin(), node.operands.end(), is_fed);
+    const bool is_first = &node == &nodes[first];
+    if (is_fed(node.guard) || (&node != &write && !is_first && node.array == write.array) ||
+        (uses && &node != &write && (node.kind == Kind::Write || node.sets_errno())))
+      return false;
+    derives.push_back(uses || is_first);
+  }
+  return true;
+}
+
+std::optional<Extreme> extreme_kept(const std::vector<Node> &nodes, const Node &write) {
+  const Node &result = nodes[write.operands[0]];
+  const auto total = std::find_if(result.operands.begin(), result.operands.end(), [&](int operand) {
+    return nodes[operand].kind == Kind::Read && nodes[operand].same_place(write);
+  });
+  if (!SCALAR_FLOAT_TYPE_P(write.type) || write.guard != Node::none || result.guard != Node::none ||
+      total == result.operands.end() || !keeps_to_itself(nodes, write, *total))
+    return std::nullopt;
+  const auto uses = std::count_if(nodes.begin(), nodes.end(), [&](const Node &node) {
+    return std::count(node.operands.begin(), node.operands.end(), *total);
+  });
+  if (result.code == COND_EXPR && uses == 2)
+    return extreme_chosen(nodes, result, *total);
+  const internal_fn function = function_of(result);
+  if (uses == 1 && (function == IFN_FMAX || function == IFN_FMIN))
+    return function == IFN_FMAX ? Extreme::Greatest : Extreme::Least;
+  return std::nullopt;
+}
+
 } // namespace
 
-Extreme StatementCost::extreme_along(const Direction &direction) const {
+Extremes StatementCost::extremes_along(const Direction &direction) const {
   const std::vector<Node> &nodes = statement_.nodes;
-  const Node &write = nodes.back();
-  if (write.kind != Kind::Write || write.guard != Node::none || !SCALAR_FLOAT_TYPE_P(write.type) ||
-      moves(motion(write, direction)))
-    return Extreme::None;
-  int total = Node::none;
-  std::ptrdiff_t uses = 0;
-  for (const Node &node : nodes) {
-    uses += std::count(node.operands.begin(), node.operands.end(), total);
-    if (&node == &write || (node.kind != Kind::Write && node.array != write.array))
+  Extremes found;
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    if (nodes[i].kind != Kind::Write)
       continue;
-    if (total != Node::none || node.kind == Kind::Write || !node.same_place(write))
-      return Extreme::None;
-    total = static_cast<int>(&node - nodes.data());
+    const std::optional<Extreme> extreme = extreme_kept(nodes, nodes[i]);
+    if (!extreme || moves(motion(nodes[i], direction)))
+      return {};
+    found.emplace(i, *extreme);
   }
-  const Node &result = nodes[write.operands[0]];
-  if (result.guard != Node::none ||
-      !std::count(result.operands.begin(), result.operands.end(), total))
-    return Extreme::None;
-  if (result.code == COND_EXPR)
-    return uses == 2 ? extreme_chosen(nodes, result, total) : Extreme::None;
-  const internal_fn function = uses == 1 ? function_of(result) : IFN_LAST;
-  return function == IFN_FMAX   ? Extreme::Greatest
-         : function == IFN_FMIN ? Extreme::Least
-                                : Extreme::None;
+  return found;
 }
 
 int StatementCost::lanes() const {
@@ -135,7 +152,7 @@ bool StatementCost::fills_vectors(const Direction &direction) const {
     const Treatment &treatment = treatments[&node - statement_.nodes.data()];
     const Motion own = treatment.lanes;
     if (!moves(own))
-      return node.kind != Kind::Write || extreme_along(direction) != Extreme::None;
+      return node.kind != Kind::Write || !extremes_along(direction).empty();
     if (TREE_CODE(node.type) != BOOLEAN_TYPE && Machine::lanes_for(node.type) != width)
       return false;
     if (node.is_access())
@@ -159,7 +176,7 @@ LoopKind StatementCost::kind_of_loop(const Direction &direction, bool carries) c
   if (!carries)
     return is_contiguous(direction) || fills_vectors(direction) ? LoopKind::Vector
                                                                 : LoopKind::Outer;
-  if (extreme_along(direction) != Extreme::None && fills_vectors(direction))
+  if (!extremes_along(direction).empty() && fills_vectors(direction))
     return LoopKind::Vector;
   // A total stays in a register only if no other access could be to its cell.
   const auto is_alone = [&](const Node &node) {

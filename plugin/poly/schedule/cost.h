@@ -59,8 +59,8 @@ public:
   /// Whether all that it writes are totals, which GCC may gather in any order.
   bool is_reduction(const Direction &direction) const;
 
-  /// Whether all it does is to keep a floating-point extreme, which any order leaves the same.
-  Extreme extreme_along(const Direction &direction) const;
+  /// Empty unless all that it writes are floating-point extremes, which vector lanes can share out.
+  Extremes extremes_along(const Direction &direction) const;
 
   LoopKind kind_of_loop(const Direction &direction, bool carries) const;
 

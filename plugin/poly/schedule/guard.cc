@@ -278,7 +278,7 @@ Expr size_test(const Planning &planning, const Outcome &outcome, double cached_c
       cached_cycles / *std::max_element(planning.weights.begin(), planning.weights.end());
   const std::int64_t least_instances = cached_cycles < outcome.cycles
                                            ? planning.machine.l2_bytes / 8
-                                           : std::lround(std::max(2000., 3000 / each));
+                                           : std::lround(std::max(2000., 5000 / each));
   const Nest &nest = planning.nest;
   Expr any = 0;
   for (const auto &[index, least] : outcome.least_lengths) {

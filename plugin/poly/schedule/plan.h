@@ -85,7 +85,8 @@ inline bool moves(Motion motion) {
   return motion != Motion::None;
 }
 
-enum class Extreme : std::uint8_t { None, Greatest, Least };
+enum class Extreme : std::uint8_t { Greatest, Least };
+using Extremes = std::map<size_t, Extreme>; ///< By the node that writes one.
 
 /// A read finds its value where `source` had it `age` steps earlier, and `shift` lanes further on.
 struct Echo {
@@ -135,7 +136,7 @@ struct Tile {
   Expr panel_origin{};   ///< The value of `counter` that the panel starts at.
   Expr pack_from{};      ///< The first value in `range` that the panel lacks.
   Slides slides{};
-  Extreme extreme = Extreme::None; ///< Each lane keeps its own, and the last write gets the best.
+  Extremes extremes{}; ///< Each lane keeps its own, and the best is stored at the end.
 };
 
 /// In a guard: the original loops run unless `condition` holds.

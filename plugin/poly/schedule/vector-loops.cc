@@ -28,7 +28,7 @@ Tile vector_tile(const StatementCost &cost, const Loop &loop, const TileShape &s
   Tile tile{run.statement, shape,          cost.treat(shape), loop.counter, loop.range,
             run.counters,  shape.rows - 1, shape.lanes - 1,   shape.lanes};
   tile.slides = cost.slides(shape.inner, shape.across_rows, shape.rows);
-  tile.extreme = cost.extreme_along(shape.inner);
+  tile.extremes = cost.extremes_along(shape.inner);
   return tile;
 }
 
@@ -36,7 +36,7 @@ Code rewritten(const Planning &planning, const Band &band, unsigned axis, const 
   const size_t statement = std::get<Run>(loop.body[0].action).statement;
   const StatementCost cost = planning.cost_of(statement, band.group());
   const Direction direction = band.direction(statement, axis);
-  const bool puzzles_gcc = cost.has_conditions() || cost.extreme_along(direction) != Extreme::None;
+  const bool puzzles_gcc = cost.has_conditions() || !cost.extremes_along(direction).empty();
   if (loop.step != 1)
     return {Loop{loop.counter, loop.range, loop.step, loop.body,
                  puzzles_gcc ? LoopKind::Outer : LoopKind::Vector}};
@@ -59,7 +59,7 @@ std::optional<Tile> jammed_vectors(const Planning &planning, const Band &band, u
   const Direction direction = band.direction(statement, axis);
   const Tile tile = vector_tile(
       cost, loop, {direction, band.direction(statement, across), direction, rows, 1, cost.lanes()});
-  return tile.slides.empty() ? std::nullopt : std::optional(tile);
+  return tile.slides.empty() || !tile.extremes.empty() ? std::nullopt : std::optional(tile);
 }
 
 Code with_vector_loops(const Planning &planning, const Band &band, unsigned axis,
