@@ -36,7 +36,7 @@ KERNEL double largest_change(int n, double (*a)[n], double (*b)[n], double large
 KERNEL void greatest(int n, double (*a)[n], double *top) {
   for (int i = 0; i < n; i++) // { dg-optimized "vectorised 'j'" }
     for (int j = 0; j < n; j++)
-      *top = fabs(a[i][j] - 1) > *top ? fabs(a[i][j] - 1) : *top;
+      *top = fmax(*top, fabs(a[i][j] - 1));
 }
 
 KERNEL void range(int n, double (*a)[n], double *ends) {

@@ -178,11 +178,9 @@ std::optional<Lanes> LaneOperations::compute_masked(const Node &node,
       type)};
 }
 
-/// As the C library does: a number before a NaN, and the second of two that are equal.
-Lanes LaneOperations::better(Extreme extreme, tree type, const Lanes &a, const Lanes &b) {
-  const Lanes yields = compare(extreme == Extreme::Greatest ? UNLE_EXPR : UNGE_EXPR, type, a, b);
-  const Lanes chosen = select(type, yields, b, a);
-  return select(type, compare(UNORDERED_EXPR, type, b, b), a, chosen);
+Lanes LaneOperations::better(Extreme extreme, tree type, const Lanes &kept, const Lanes &other) {
+  return select(type, compare(extreme == Extreme::Greatest ? GT_EXPR : LT_EXPR, type, other, kept),
+                other, kept);
 }
 
 Lanes LaneOperations::best_lane(Extreme extreme, tree type, Lanes value) {
@@ -196,9 +194,14 @@ Lanes LaneOperations::best_lane(Extreme extreme, tree type, Lanes value) {
 Lanes LaneOperations::call(const Node &node, const std::vector<Lanes> &operands) {
   tree type = operand_type(node, 0);
   const internal_fn function = function_of(node);
-  if (!has_instruction(node, statement_, lanes_))
-    return better(function == IFN_FMAX ? Extreme::Greatest : Extreme::Least, type, operands[0],
-                  operands[1]);
+  if (!has_instruction(node, statement_, lanes_)) {
+    // As the C library does: a number before a NaN, and the second of two that are equal.
+    const Lanes &a = operands[0];
+    const Lanes &b = operands[1];
+    const Lanes yields = compare(function == IFN_FMAX ? UNLE_EXPR : UNGE_EXPR, type, a, b);
+    const Lanes chosen = select(type, yields, b, a);
+    return select(type, compare(UNORDERED_EXPR, type, b, b), a, chosen);
+  }
   auto_vec<tree> arguments;
   for (const Lanes &operand : operands)
     arguments.safe_push(spread(operand, type));

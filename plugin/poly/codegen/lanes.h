@@ -36,6 +36,8 @@ public:
   Lanes compare(tree_code code, tree element, const Lanes &a, const Lanes &b);
   Lanes select(tree type, const Lanes &condition, const Lanes &then, const Lanes &otherwise);
 
+  /// `kept`, unless `other` compares as better.
+  Lanes better(Extreme extreme, tree type, const Lanes &kept, const Lanes &other);
   Lanes best_lane(Extreme extreme, tree type, Lanes value);
 
   /// Whether the two differ in any bit.
@@ -52,7 +54,7 @@ private:
   tree converted(tree_code code, tree element, tree vector);
   Lanes compute_truth(const Node &node, const std::vector<Lanes> &operands);
   Lanes convert(const Node &node, const Lanes &operand);
-  Lanes better(Extreme extreme, tree type, const Lanes &a, const Lanes &b);
+
   Lanes call(const Node &node, const std::vector<Lanes> &operands);
   Lanes by_lane(const Node &node, const std::vector<Lanes> &operands);
   tree operand_type(const Node &node, size_t index) const {

@@ -148,7 +148,8 @@ private:
     }
   }
 
-  /// The lanes cannot tell which of two zeros came first, so a new zero is found again one by one.
+  /// The lanes cannot tell which of two zeros came first, and never get past a NaN that they start
+  /// with. In those cases the instances run again, one by one.
   void release_extremes() {
     std::map<size_t, Lanes> best;
     tree is_unclear = boolean_false_node;
@@ -158,9 +159,9 @@ private:
         return lanes_.compare(code, type, value, {build_zero_cst(type)}).value;
       };
       best[node] = lanes_.best_lane(extreme, type, {builder_.read(cells_.at(cell_key(node, {})))});
-      tree is_zero = compare(EQ_EXPR, best[node]);
+      tree is_zero_or_nan = compare(HONOR_NANS(type) ? UNEQ_EXPR : EQ_EXPR, best[node]);
       is_unclear = builder_.op(BIT_IOR_EXPR, boolean_type_node, is_unclear,
-                               builder_.op(BIT_AND_EXPR, boolean_type_node, is_zero,
+                               builder_.op(BIT_AND_EXPR, boolean_type_node, is_zero_or_nan,
                                            compare(NE_EXPR, memory_.load(node, {}))));
     }
     const Interval all{tile_.range.first,
@@ -198,6 +199,11 @@ private:
   /// Where the guard is false, the operands are ones, on which no operation traps.
   Lanes calculate(size_t index, std::vector<Lanes> operands, const std::optional<Lanes> &guard) {
     const Node &node = nodes_[index];
+    for (const auto &[write, extreme] : tile_.extremes)
+      if (node.is_call() && nodes_[write].operands[0] == static_cast<int>(index)) {
+        const int kept = nodes_[node.operands[0]].same_place(nodes_[write]) ? 0 : 1;
+        return lanes_.better(extreme, node.type, operands[kept], operands[1 - kept]);
+      }
     if (const std::optional<Lanes> masked =
             guard ? lanes_.compute_masked(node, operands, *guard) : std::nullopt)
       return *masked;
