@@ -54,6 +54,7 @@ def try_seed(seed):
             unsplit = build(*flags, "-fno-split-loops", *plugin(*arguments))[1]
             check(ending_of(alone) == ending_of(result) or (alone.returncode and not unsplit.returncode),
                   f"under {name}: {output[-100:]}")
+            print(f"{seed}: left out under {name}, as it fails without the plugin too", flush=True)
             continue
         lines = map(int, re.findall(r":(\d+):\d+: optimized: ssaopt-", remarks))
         counts.update({(name, "nests"): NESTS, (name, "fast"): output.count("fast path"),

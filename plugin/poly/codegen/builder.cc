@@ -117,6 +117,14 @@ void Builder::store(tree reference, tree value) {
 }
 
 void Builder::prefetch(tree reference) {
+  // Fortran's front end does not declare it.
+  if (!builtin_decl_explicit_p(BUILT_IN_PREFETCH)) {
+    tree type = build_varargs_function_type_list(void_type_node, const_ptr_type_node, NULL_TREE);
+    tree function = add_builtin_function("__builtin_prefetch", type, BUILT_IN_PREFETCH,
+                                         BUILT_IN_NORMAL, nullptr, NULL_TREE);
+    DECL_IS_NOVOPS(function) = TREE_NOTHROW(function) = true;
+    set_builtin_decl(BUILT_IN_PREFETCH, function, false);
+  }
   emit(gimple_build_call(builtin_decl_explicit(BUILT_IN_PREFETCH), 1, TREE_OPERAND(reference, 0)),
        void_type_node);
 }
