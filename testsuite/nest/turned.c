@@ -50,7 +50,7 @@ int main(void) {
     double *rows[n];
     for (int i = 0; i < n; i++)
       rows[i] = y + (long)i * m;
-    int *length = calloc((size_t)n * (unsigned)m, sizeof *length);
+    int *length = calloc((size_t)70 * 70, sizeof *length);
     printf("%d\n", common_run(n, m, x, (void *)length));
     show(length, cells * (long)sizeof *length);
     free(length);

@@ -125,7 +125,10 @@ private:
       const Expr wanted =
           count_slices(planning_, band_.group(), arrangement_.cycles, slices_each, code);
       const Slices down(variables, code, box[a], wanted, grain(a));
-      const Slices across(variables, code, box[b], select(wanted <= 1, 1, wanted * 2), grain(b));
+      // Tiles lose nothing by narrow slices; vector loops do.
+      const std::int64_t finer = arrangement_.kernels.empty() ? 2 : 4;
+      const Slices across(variables, code, box[b], select(wanted <= 1, 1, wanted * finer),
+                          grain(b));
       Loop waves{variables.add("wave"), {0, down.count() + across.count() - 2}, 1, {}};
       const Interval crossed =
           Interval{Expr(waves.counter) - across.count() + 1, waves.counter}.within(
