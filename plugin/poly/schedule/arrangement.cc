@@ -20,6 +20,14 @@ constexpr std::int64_t streamed_rows = 16;
 /// Of a tile. With no more than that in all, nothing would share a panel.
 constexpr int most_rows = 8;
 
+bool write_one_array(const Statement &a, const Statement &b) {
+  return std::find_first_of(a.nodes.begin(), a.nodes.end(), b.nodes.begin(), b.nodes.end(),
+                            [](const Node &x, const Node &y) {
+                              return x.kind == Kind::Write && y.kind == Kind::Write &&
+                                     x.array == y.array && !x.same_place(y);
+                            }) != a.nodes.end();
+}
+
 class Chooser {
 public:
   Chooser(const Planning &planning, const Band &band)
@@ -75,6 +83,7 @@ private:
 
   double plain_cycles(unsigned axis, Locality locality) const {
     const std::vector<Dependence> &dependences = band_.along(axis);
+    const std::vector<std::vector<size_t>> parts = band_.group().components(dependences);
     double cycles = 0;
     for (const auto &entry : band_.group().domains) {
       const size_t statement = entry.first;
@@ -88,6 +97,13 @@ private:
                      return back.from == d.to && back.to == statement;
                    });
           });
+      inner.reloads = std::any_of(parts.begin(), parts.end(), [&](const std::vector<size_t> &part) {
+        return std::count(part.begin(), part.end(), statement) &&
+               std::any_of(part.begin(), part.end(), [&](size_t other) {
+                 return other != statement && band_.is_solid(other) &&
+                        write_one_array(nest_.statements[statement], nest_.statements[other]);
+               });
+      });
       cycles += planning_.weights[statement] * cost_of(statement).plain(inner, locality);
     }
     return cycles;

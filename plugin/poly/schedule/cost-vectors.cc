@@ -214,9 +214,14 @@ Slides StatementCost::slides(const Direction &direction, const Direction &across
   });
   Slides found;
   bool shares = false;
+  // Each leader keeps a vector for the next step, and each factor that does not move needs one.
+  std::ptrdiff_t registers = std::count_if(nodes.begin(), nodes.end(), [&](const Node &node) {
+    return node.kind == Kind::Read && !moves(motion(node, direction));
+  });
   for (const auto &[front, leader] : reads) {
     if (found.count(leader))
       continue;
+    ++registers;
     tree type = nodes[leader.first].type;
     const std::int64_t size = int_size_in_bytes(type);
     for (const auto &[address, read] : reads)
@@ -227,7 +232,7 @@ Slides StatementCost::slides(const Direction &direction, const Direction &across
         shares |= bytes > 0;
       }
   }
-  return shares && fills_vectors(direction) ? found : Slides();
+  return shares && registers <= machine_.registers && fills_vectors(direction) ? found : Slides();
 }
 
 } // namespace ssaopt::poly

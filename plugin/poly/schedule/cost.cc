@@ -361,7 +361,9 @@ double StatementCost::traffic(const TileShape &shape, const std::vector<Treatmen
       rows_at_once += (own.rows == Motion::Far ? shape.rows : 1) *
                       (own.lanes == Motion::Far ? shape.width() : 1);
     } else if (is_close(own.lanes) || is_close(own.rows))
-      each = std::max(streaming, each / (is_close(own.lanes) ? shape.width() : shape.rows));
+      // Stores that step down rows a power of two apart hold up the loads behind them.
+      each = std::max(streaming * (is_written(node) && shape.rows == 1 && shape.steps == 1 ? 2 : 1),
+                      each / (is_close(own.lanes) ? shape.width() : shape.rows));
     cycles += each / (moves(own.rows) ? 1 : shape.rows) / (moves(own.lanes) ? 1 : shape.width());
   }
   // Rows a power of two apart compete for the ways of one cache set.
@@ -383,7 +385,10 @@ double StatementCost::loop_cost(const InnerAxis &axis, bool vectorized, Locality
   // The core overlaps the chains of short loops by itself.
   const double overlap = std::max(1., reorder_window / (used.operations * axis.trips));
   // GCC keeps what the last iteration stored in a register.
-  const double waiting = axis.carries ? chain_latency(treatments, 0) / overlap : 0;
+  const double waiting =
+      axis.carries
+          ? (chain_latency(treatments, 0) + (axis.reloads ? forwarding_latency : 0)) / overlap
+          : 0;
   return std::max(used.cycles(), waiting) / shape.lanes + (used.setup + 3) / axis.trips +
          traffic(shape, treatments, locality);
 }

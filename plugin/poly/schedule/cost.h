@@ -15,6 +15,7 @@ struct InnerAxis {
   Direction direction;
   bool carries; ///< An instance depends on an earlier one along it.
   double trips;
+  bool reloads = false; ///< Other stores in the loop keep its totals out of registers.
 };
 
 /// What the loops around the innermost one do for the caches.
