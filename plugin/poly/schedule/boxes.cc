@@ -406,8 +406,8 @@ void BoxWriter::describe_kernel(Outcome &outcome) const {
     // Where the bounds depend on each other, edges are a larger share of the work.
     least[band_.loop_along(*axis)] =
         is_ragged_ && arrangement_.rows ? ragged_length() : std::max(shape.lanes, 8);
-    outcome.wishes[band_.loop_along(*axis)] = {shape.width(),
-                                               kernel.panel_row_bytes ? shape.width() : 256};
+    outcome.wishes[band_.loop_along(*axis)] = {
+        shape.width(), std::max(shape.width(), kernel.panel_row_bytes ? 1 : 64)};
   }
   if (const std::optional<unsigned> axis = arrangement_.rows) {
     outcome.note("jammed " + name(*axis));
