@@ -143,7 +143,7 @@ void split_complex_numbers(Nest &nest) {
       continue;
     nest.arrays[scalar].type = TREE_TYPE(nest.arrays[scalar].type);
     twins[scalar] = static_cast<int>(nest.arrays.size());
-    nest.arrays.push_back(Array(nest.arrays[scalar]));
+    nest.arrays.push_back(nest.arrays[scalar]);
   }
   for (Statement &statement : nest.statements)
     statement.nodes = Splitter(statement.nodes, twins).run();

@@ -442,7 +442,7 @@ Outcome restate(Nest &nest) {
 /// Plans the statements as they are and restated, and leaves the better ones in the nest.
 Outcome plan_both_ways(Nest &nest, Planning &planning, const std::vector<Dependence> &dependences) {
   std::vector<Statement> statements = nest.statements;
-  const Outcome as_written = plan_statements(nest, planning, dependences);
+  Outcome as_written = plan_statements(nest, planning, dependences);
   const auto kept = std::tuple(std::exchange(nest.statements, std::move(statements)), nest.trips,
                                planning.weights);
   if (Outcome restated = restate(nest); !restated.notes.empty()) {
