@@ -24,6 +24,10 @@ struct Planning {
   /// needs no axis for them.
   LoopSet implied = 0;
 
+  /// Cycles that the source takes for each instance of its heaviest statement, with all data
+  /// cached.
+  double source_cycles = 1;
+
   /// Sets `weights`, `pinned` and `implied`.
   void weigh_statements();
 

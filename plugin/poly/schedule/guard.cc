@@ -272,13 +272,11 @@ private:
 
 } // namespace
 
-Expr size_test(const Planning &planning, const Outcome &outcome, double cached_cycles) {
+Expr size_test(const Planning &planning, const Outcome &outcome, bool misses) {
   // The guard and the edges take as long as more instances, if the source is quick at them.
-  const double each =
-      cached_cycles / *std::max_element(planning.weights.begin(), planning.weights.end());
-  const std::int64_t least_instances = cached_cycles < outcome.cycles
-                                           ? planning.machine.l2_bytes / 8
-                                           : std::lround(std::max(2000., 5000 / each));
+  const std::int64_t least_instances =
+      misses ? planning.machine.l2_bytes / 8
+             : std::lround(std::max(2000., 5000 / planning.source_cycles));
   const Nest &nest = planning.nest;
   Expr any = 0;
   for (const auto &[index, least] : outcome.least_lengths) {

@@ -7,9 +7,8 @@
 
 namespace ssaopt::poly {
 
-/// Whether the nest is large enough to gain from `outcome`. `cached_cycles` is the estimate for the
-/// source; if that is less, the gain lies in cache misses alone.
-Expr size_test(const Planning &planning, const Outcome &outcome, double cached_cycles);
+/// Whether the nest is large enough to gain from `outcome`, whose gain may lie in `misses` alone.
+Expr size_test(const Planning &planning, const Outcome &outcome, bool misses);
 
 /// Refuses a nest whose guard could never pass.
 void write_guard(Plan &plan, const Nest &nest, const Expr &is_large);

@@ -466,6 +466,8 @@ Plan plan_nest(Nest &nest, const Goal &goal) {
   const Planner original(planning);
   const double before = original.original_cycles(dependences, Locality::Streaming);
   const double before_if_cached = original.original_cycles(dependences, Locality::Cached);
+  planning.source_cycles =
+      before_if_cached / *std::max_element(planning.weights.begin(), planning.weights.end());
   Outcome outcome = plan_both_ways(nest, planning, dependences);
   dump_line("estimated gain: " + std::to_string(before / outcome.cycles));
   if (!force && outcome.cycles * least_gain > before)
@@ -475,7 +477,8 @@ Plan plan_nest(Nest &nest, const Goal &goal) {
   plan.windows = outcome.windows;
   plan.panel_bytes = outcome.panel_bytes;
   plan.notes = outcome.notes;
-  write_guard(plan, nest, force ? Expr(1) : size_test(planning, outcome, before_if_cached));
+  write_guard(plan, nest,
+              force ? Expr(1) : size_test(planning, outcome, before_if_cached < outcome.cycles));
   return plan;
 }
 
