@@ -9,7 +9,7 @@ namespace {
 constexpr double least_cycles = 200'000;
 
 /// Threads that meet in each iteration of a loop also pass its data from core to core.
-constexpr double least_repeated_cycles = 1'000'000;
+constexpr double least_repeated_cycles = 2'000'000;
 
 Expr is_enough_work(const Planning &planning, const Group &group, double cycles) {
   const auto lighter = [&](const auto &a, const auto &b) {
