@@ -126,7 +126,7 @@ private:
       const isl::set spoilt =
           in_order(write, other, meetings(link.partners.apply_range(store.cells()), other.cells()))
               .range();
-      return other.moment() != store.moment() && !spoilt.is_subset(followers(store, other).range());
+      return &other.node() != &store.node() && !spoilt.is_subset(followers(store, other).range());
     });
   }
 
