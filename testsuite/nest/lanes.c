@@ -65,7 +65,7 @@ int main(void) {
     const int n = sizes[size];
     const long cells = (long)n * n;
     double *a = numbers(2 * cells);
-    float *sums = calloc(cells, sizeof *sums);
+    float *sums = calloc((size_t)45 * 45, sizeof *sums);
     round_trips(n, a, (void *)sums);
     show(sums, cells * (long)sizeof *sums);
     free(sums);

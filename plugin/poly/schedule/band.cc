@@ -55,7 +55,7 @@ std::optional<Band> Band::find(const Planning &planning, const Group &group) {
   // A wavefront: with each row one step behind the one above, the rows of a tile are independent.
   for (auto &[statement, own] : *rows) {
     Row &last = own.back();
-    const Row &above = own.end()[-2];
+    const Row &above = own[own.size() - 2];
     last.shift += above.shift;
     std::transform(last.factors.begin(), last.factors.end(), above.factors.begin(),
                    last.factors.begin(), std::plus());
