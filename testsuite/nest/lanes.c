@@ -51,6 +51,13 @@ KERNEL void range(int n, double (*a)[n], double *ends) {
   ends[1] = most;
 }
 
+// The inner loop is shorter than a vector, and no power of two.
+KERNEL void take_roots(int n, double (*a)[7]) {
+  for (int i = 0; i < n; i++) // { dg-optimized "vectorised" }
+    for (int j = 0; j < 7; j++)
+      a[i][j] = sqrt(a[i][j]);
+}
+
 // `label` is null where no element passes the test.
 KERNEL void mark(int n, double (*a)[n], double limit, const double *label) {
   for (int i = 0; i < n; i++) // { dg-optimized "register tile" }
@@ -92,6 +99,7 @@ int main(void) {
     }
     mark(n, (void *)a, 2, NULL);
     mark(n, (void *)a, 1.4, a + cells);
+    take_roots(n * n / 7, (void *)(a + cells));
     show_and_free(a, 2 * cells);
   }
   return 0;
