@@ -54,7 +54,6 @@ private:
   tree converted(tree_code code, tree element, tree vector);
   Lanes compute_truth(const Node &node, const std::vector<Lanes> &operands);
   Lanes convert(const Node &node, const Lanes &operand);
-
   Lanes call(const Node &node, const std::vector<Lanes> &operands);
   Lanes by_lane(const Node &node, const std::vector<Lanes> &operands);
   tree operand_type(const Node &node, size_t index) const {

@@ -13,7 +13,7 @@ class Mapper {
 public:
   Mapper(Nest &nest, int scalar) : nest_(nest), scalar_(scalar), home_(nest.arrays[scalar].home) {
     for (const Event &event : events_on(nest, scalar))
-      (event.node().kind == Kind::Write ? writes_ : reads_).push_back(event);
+      (event.writes() ? writes_ : reads_).push_back(event);
   }
 
   /// The array that it now lives in.
@@ -23,8 +23,7 @@ public:
     for (Statement &statement : nest_.statements)
       for (const Event &element : events_in(statement))
         if (is_candidate(element) &&
-            (element.node().kind == Kind::Write ? try_destination(with_siblings(element))
-                                                : try_origin(element)))
+            (element.writes() ? try_destination(with_siblings(element)) : try_origin(element)))
           return array_;
     return std::nullopt;
   }
@@ -54,8 +53,8 @@ private:
   isl::map cells_named(const std::vector<Event> &elements) const {
     std::optional<isl::map> all;
     for (const Event &element : elements) {
-      const isl::map own = element.node().cells->apply_domain(
-          scalar_cells(nest_, scalar_, element.statement->domain));
+      const isl::map own =
+          element.cells().apply_domain(scalar_cells(nest_, scalar_, element.statement->domain));
       all = all ? all->unite(own).coalesce() : own;
     }
     return *all;
@@ -63,8 +62,7 @@ private:
 
   /// The same, from the instances of an event.
   isl::map element_for(const Event &event, const std::vector<Event> &elements) const {
-    return scalar_cells(nest_, scalar_, event.node().cells->domain())
-        .apply_range(cells_named(elements));
+    return scalar_cells(nest_, scalar_, event.cells().domain()).apply_range(cells_named(elements));
   }
 
   bool is_candidate(const Event &element) const {
@@ -77,7 +75,7 @@ private:
   /// Whether the scalar has an element wherever it is used.
   bool cover(const std::vector<Event> &elements) const {
     const auto is_covered = [&](const Event &event) {
-      return event.node().cells->domain().is_subset(element_for(event, elements).domain());
+      return event.cells().domain().is_subset(element_for(event, elements).domain());
     };
     return std::all_of(writes_.begin(), writes_.end(), is_covered) &&
            std::all_of(reads_.begin(), reads_.end(), is_covered);
@@ -87,8 +85,8 @@ private:
   std::vector<Event> with_siblings(const Event &store) const {
     std::vector<Event> stores{store};
     for (const Event &other : events_on(nest_, store.node().array))
-      if (other.statement != store.statement && other.node().kind == Kind::Write &&
-          is_candidate(other) && other.node().same_place(store.node()) && !cover(stores) &&
+      if (other.statement != store.statement && other.writes() && is_candidate(other) &&
+          other.node().same_place(store.node()) && !cover(stores) &&
           element_for(other, stores).is_empty())
         stores.push_back(other);
     return stores;
@@ -98,11 +96,10 @@ private:
   bool is_disturbed(const Event &element, Moment from, Moment to, bool by_reads) const {
     for (const Event &event : events_on(nest_, element.node().array)) {
       if (!nest_.outline.encloses(home_, event.statement->loop) ||
-          event.moment() == element.moment() || (!by_reads && event.node().kind == Kind::Read))
+          event.moment() == element.moment() || (!by_reads && !event.writes()))
         continue;
       const auto [first, last] = extent(event);
-      if (last > from && first < to &&
-          !event.node().cells->is_disjoint(element_for(event, {element})))
+      if (last > from && first < to && !event.cells().is_disjoint(element_for(event, {element})))
         return true;
     }
     return false;
@@ -152,8 +149,7 @@ private:
         needless.push_back(is_twin(store) ? writes_.back() : store);
     move_onto(stores);
     std::for_each(needless.begin(), needless.end(), erase);
-    if (const Event &first = writes_.front();
-        first.node().kind == Kind::Write && copies_itself(first))
+    if (const Event &first = writes_.front(); first.writes() && copies_itself(first))
       erase(first);
     return true;
   }

@@ -325,10 +325,14 @@ private:
     return code;
   }
 
-  /// Where edges start to pay; later if there are more of them, or if the source runs in vectors.
-  std::int64_t ragged_length() const {
-    if (const TileShape &shape = arrangement_.kernels[0].shape; !arrangement_.rows)
-      return planning_.source_cycles < 0.5 ? 8 * shape.width() : std::max(shape.lanes, 8);
+  /// The length along the lanes at which a kernel pays. Where bounds depend on each other, edges
+  /// are a larger share of the work, and more so beside a source that runs in vectors.
+  std::int64_t least_lanes_length() const {
+    const TileShape &shape = arrangement_.kernels[0].shape;
+    if (!is_ragged_ || (!arrangement_.rows && planning_.source_cycles >= 0.5))
+      return std::max(shape.lanes, 8);
+    if (!arrangement_.rows)
+      return std::int64_t{8} * shape.width();
     const size_t main = arrangement_.kernels[0].statement;
     const LoopId innermost = nest_.statements[main].loop;
     const StatementCost cost = planning_.cost_of(main, band_.group());
@@ -405,8 +409,7 @@ void BoxWriter::describe_kernel(Outcome &outcome) const {
                                                                                 : 1024};
   if (const std::optional<unsigned> axis = arrangement_.lanes) {
     outcome.note("vectorised " + name(*axis));
-    // Where the bounds depend on each other, edges are a larger share of the work.
-    least[band_.loop_along(*axis)] = is_ragged_ ? ragged_length() : std::max(shape.lanes, 8);
+    least[band_.loop_along(*axis)] = least_lanes_length();
     outcome.wishes[band_.loop_along(*axis)] = {
         shape.width(), std::max(shape.width(), kernel.panel_row_bytes ? 1 : 64)};
   }

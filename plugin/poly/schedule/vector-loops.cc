@@ -43,7 +43,6 @@ Code rewritten(const Planning &planning, const Band &band, unsigned axis, const 
   if (!cost.fills_vectors(direction))
     return {loop};
   Tile tile = vector_tile(cost, loop, {direction, {}, direction, 1, 1, cost.lanes()});
-
   if (band.orders(statement, axis))
     tile.slides.clear();
   const bool suits_gcc = tile.slides.empty() && cost.is_contiguous(direction) && !puzzles_gcc;
