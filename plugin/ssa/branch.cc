@@ -1,14 +1,10 @@
 #include "ssa/branch.h"
 
 namespace ssaopt {
-namespace {
 
-/// The rest of a split block. Its end is not `Point::end_of`, which depends on what it holds.
 Point rest_of(Point point, edge split) {
   return point.next() ? point : Point::start_of(split->dest);
 }
-
-} // namespace
 
 edge split_at(Point point) {
   gimple *last_kept = point.previous();

@@ -9,6 +9,9 @@ namespace ssaopt {
 /// Ends the point's block there. Returns the edge to the new block that holds the rest.
 edge split_at(Point point);
 
+/// Where `point` is after that `split`: in the second half.
+Point rest_of(Point point, edge split);
+
 /// A new block, in no loop yet if `loop` is null.
 basic_block new_block(basic_block after, class loop *loop, profile_count count);
 

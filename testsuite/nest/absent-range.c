@@ -10,7 +10,7 @@ enum { N = 20, WIDTH = 2 * N };
 
 KERNEL double last(unsigned m, unsigned p, const float (*a)[WIDTH]) {
   double total = 1;
-  for (unsigned i = 1; i < p; i++) // { dg-optimized "expanded 'total'" }
+  for (unsigned i = 1; i < p; i++) // { dg-optimized "regenerated the loops" }
     for (unsigned j = i; j < m; j += 2) {
       total += a[i][j + j];
       for (unsigned k = j; k < p; k += 2) {

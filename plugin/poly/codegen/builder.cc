@@ -129,6 +129,12 @@ void Builder::prefetch(tree reference) {
        void_type_node);
 }
 
+edge Builder::split() {
+  edge onward = split_at(point_);
+  point_ = rest_of(point_, onward);
+  return onward;
+}
+
 void Builder::nested(Point start, const std::function<void()> &body) {
   const size_t outer = history_.size();
   point_ = start;

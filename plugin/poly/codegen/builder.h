@@ -59,6 +59,9 @@ public:
   /// Runs `body` again for as long as it returns true.
   void repeat(const std::function<tree()> &body);
 
+  /// Goes on in a new block, and returns the edge to it.
+  edge split();
+
   /// Runs `body`; nothing that it computes is reused after it.
   void apart(const std::function<void()> &body) { nested(point_, body); }
 

@@ -3,7 +3,6 @@
 #include "poly/codegen/instance.h"
 #include "poly/codegen/threads.h"
 #include "poly/codegen/tile.h"
-#include "ssa/branch.h"
 #include "ssaopt/versioning.h"
 
 namespace ssaopt::poly {
@@ -39,7 +38,7 @@ public:
     };
     const auto rest = std::find_if(plan.guard.rbegin(), plan.guard.rend(), is_size_test).base();
     emit(Code(plan.guard.begin(), rest));
-    generated_.first = split_at(builder_.point())->dest;
+    generated_.first = builder_.split()->dest;
     values_.declare_registers();
     emit(Code(rest, plan.guard.end()));
     (*this)(Require{1});
@@ -47,7 +46,7 @@ public:
     values_.start_body();
     emit(plan.body);
     values_.end_buffers();
-    generated_.last = split_at(builder_.point())->src;
+    generated_.last = builder_.split()->src;
     for (const auto &[output, scalar] : nest.results)
       versioning.supply(output, values_.result(scalar)).value();
   }

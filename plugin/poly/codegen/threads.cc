@@ -38,6 +38,58 @@ void reporting_errno(Builder &builder, tree error, const std::function<void()> &
   });
 }
 
+/// How many stages each task of a pipeline has finished.
+class Progress {
+public:
+  explicit Progress(Builder &builder) : builder_(builder) {
+    tree type = build_array_type_nelts(unsigned_type_node, Stages::most_tasks * spacing / 4);
+    counts_ = Local(type, "progress").address();
+    builder.store(TREE_OPERAND(counts_, 0), build_constructor(type, nullptr));
+  }
+
+  /// Runs `body` once the task before has finished `stage`, and then lets the next one go on.
+  void in_turn(tree task, tree stage, const std::function<void()> &body) {
+    tree finished = builder_.convert(unsigned_type_node, stage);
+    tree one = build_one_cst(index_type());
+    builder_.when(builder_.op(GE_EXPR, boolean_type_node, task, one), profile_probability::likely(),
+                  [&] { await(builder_.op(MINUS_EXPR, index_type(), task, one), finished); });
+    body();
+    tree more =
+        builder_.op(PLUS_EXPR, unsigned_type_node, finished, build_one_cst(unsigned_type_node));
+    builder_.emit(gimple_build_call(builtin_decl_explicit(BUILT_IN_ATOMIC_STORE_4), 3,
+                                    count_of(task), more,
+                                    build_int_cst(integer_type_node, MEMMODEL_RELEASE)),
+                  void_type_node);
+  }
+
+private:
+  static constexpr std::int64_t spacing = 64; ///< Bytes; a cache line for each count.
+
+  tree count_of(tree task) {
+    tree offset =
+        builder_.op(MULT_EXPR, sizetype, builder_.convert(sizetype, task), size_int(spacing));
+    return builder_.op(POINTER_PLUS_EXPR, ptr_type_node, counts_, offset);
+  }
+
+  /// Yields, since the thread that it waits for may need this core.
+  void await(tree task, tree stage) {
+    tree place = count_of(task);
+    builder_.repeat([&] {
+      tree finished =
+          builder_.emit(gimple_build_call(builtin_decl_explicit(BUILT_IN_ATOMIC_LOAD_4), 2, place,
+                                          build_int_cst(integer_type_node, MEMMODEL_ACQUIRE)),
+                        unsigned_type_node);
+      tree is_early = builder_.op(LE_EXPR, boolean_type_node, finished, stage);
+      builder_.when(is_early, profile_probability::unlikely(),
+                    [&] { call_library(builder_, "sched_yield", integer_type_node, {}); });
+      return is_early;
+    });
+  }
+
+  Builder &builder_;
+  tree counts_;
+};
+
 std::vector<const Node *> nodes_in(const Nest &nest, const Code &code) {
   std::set<size_t> statements;
   for_each_step(code, [&](const Step &step) {
@@ -82,12 +134,27 @@ TaskLoop emit_task_loop(Values &values, const Parallel &parallel,
   tree count = values.number(parallel.count);
   tree next = shared_word(builder, "next_task");
   tree error = sets_errno ? shared_word(builder, "error") : NULL_TREE;
+  // A copy, so that `hand_to_threads` can change it.
+  tree has_several = builder.emit(
+      gimple_build_assign(NULL_TREE, values.truth(Expr(2) <= parallel.count)), boolean_type_node);
+  std::optional<Progress> progress;
+  if (parallel.stages)
+    progress.emplace(builder);
+  const auto run_task = [&] {
+    if (!progress)
+      return emit_body();
+    builder.loop(build_zero_cst(index_type()), values.number(parallel.stages->count - 1), 1,
+                 LoopKind::Outer, [&](tree stage) {
+                   values.assign(parallel.stages->stage, stage);
+                   progress->in_turn(values.number(parallel.task), stage, emit_body);
+                 });
+  };
   const auto take_tasks = [&] {
     // A single task runs on the caller, which may belong to a team of the user's.
     const auto ask_team = [&](const char *function, int if_alone) {
       tree answer =
           builder.convert(index_type(), call_library(builder, function, integer_type_node, {}));
-      return builder.op(COND_EXPR, index_type(), values.truth(Expr(2) <= parallel.count), answer,
+      return builder.op(COND_EXPR, index_type(), has_several, answer,
                         build_int_cst(index_type(), if_alone));
     };
     // Each thread starts with the task of its own number, whose data it may still have in cache.
@@ -98,7 +165,7 @@ TaskLoop emit_task_loop(Values &values, const Parallel &parallel,
       tree exists = builder.op(LT_EXPR, boolean_type_node, builder.read(task), count);
       values.assign(parallel.task, builder.read(task));
       builder.when(exists, profile_probability::likely(), [&] {
-        emit_body();
+        run_task();
         tree taken = atomically(builder, BUILT_IN_ATOMIC_FETCH_ADD_4, next,
                                 build_one_cst(unsigned_type_node));
         builder.write(
@@ -108,14 +175,14 @@ TaskLoop emit_task_loop(Values &values, const Parallel &parallel,
     });
   };
 
-  TaskLoop loop{nullptr, nullptr, values.truth(Expr(2) <= parallel.count)};
+  TaskLoop loop{nullptr, nullptr, has_several};
   keeping_errno(builder, [&] {
-    loop.first = split_at(builder.point())->dest;
+    loop.first = builder.split()->dest;
     builder.apart([&] {
       values.with_own_buffers(
           [&] { error ? reporting_errno(builder, error, take_tasks) : take_tasks(); });
     });
-    loop.last = split_at(builder.point())->src;
+    loop.last = builder.split()->src;
   });
   // The scalars that tasks write are dead now, but a masked read may still seem to need them.
   for (const Node *node : nodes)
@@ -131,8 +198,11 @@ TaskLoop emit_task_loop(Values &values, const Parallel &parallel,
 std::vector<tree> hand_to_threads(Region loop, tree has_several) {
   gcc_assert(loop.boundary().outputs.empty());
   Checked<Extracted> tasks = Extractor().extract(std::move(loop), "tasks");
-  if (!tasks)
+  if (!tasks) {
+    gimple_assign_set_rhs1(SSA_NAME_DEF_STMT(has_several), boolean_false_node);
+    update_stmt(SSA_NAME_DEF_STMT(has_several));
     return {};
+  }
   Region unpacking = pass_through_record(tasks->call);
   const Extracted entry = *Extractor().extract(std::move(unpacking), "thread");
 

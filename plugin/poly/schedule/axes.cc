@@ -181,15 +181,6 @@ isl::pw_aff Row::on(const isl::set &domain) const {
   return sum;
 }
 
-std::vector<LoopId> free_loops(const Nest &nest, const Group &group, size_t statement) {
-  std::vector<LoopId> loops;
-  for (LoopId loop = nest.statements[statement].loop; loop != outside;
-       loop = nest.outline.loops[loop].parent)
-    if (!group.fixed.count(loop))
-      loops.insert(loops.begin(), loop);
-  return loops;
-}
-
 std::optional<Rows> find_axes(const Planning &planning, const Group &group) {
   return AxisSearch(planning, group).run();
 }

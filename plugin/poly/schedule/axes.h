@@ -25,7 +25,4 @@ using Rows = std::map<size_t, std::vector<Row>>;
 /// its counters.
 std::optional<Rows> find_axes(const Planning &planning, const Group &group);
 
-/// The loops of `statement` that do not run around the group, outermost first.
-std::vector<LoopId> free_loops(const Nest &nest, const Group &group, size_t statement);
-
 } // namespace ssaopt::poly

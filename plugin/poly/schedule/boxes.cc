@@ -19,17 +19,19 @@ public:
   Outcome write() {
     Outcome outcome{{}, arrangement_.cycles};
     if (!arrangement_.kernels.empty()) {
-      outcome.code = in_outer_loops(in_waves([&](const Box &box) { return cache_blocks(box); }));
+      outcome.code =
+          in_outer_loops(shared_among_threads([&](const Box &box) { return cache_blocks(box); }));
       outcome.panel_bytes = arrangement_.kernels[0].panel_row_bytes * arrangement_.depth;
     } else if (!arrangement_.blocks.empty()) {
-      outcome.code = in_outer_loops(in_waves([&](const Box &box) { return plain_blocks(box, 0); }));
+      outcome.code = in_outer_loops(
+          shared_among_threads([&](const Box &box) { return plain_blocks(box, 0); }));
     } else {
       outcome.code = plain_.everywhere();
     }
     describe(outcome);
     if (uses_threads()) {
-      outcome.note("threads on a wavefront");
-      outcome.cycles /= 2;
+      outcome.note("threads in a pipeline");
+      outcome.cycles /= threads_gain;
     }
     return outcome;
   }
@@ -103,45 +105,43 @@ private:
            boxed_axes().size() >= 2 && may_use_threads(planning_, band_.group());
   }
 
-  /// A slice of an axis should hold whole tiles.
+  /// A slice of an axis should hold whole tiles, several time steps, or long vector loops.
   std::int64_t grain(unsigned axis) const {
-    constexpr std::int64_t vector_loop = 16;
-    return axis == arrangement_.rows    ? arrangement_.kernels[0].shape.rows
-           : axis == arrangement_.lanes ? arrangement_.kernels[0].shape.width()
-                                        : vector_loop;
+    if (arrangement_.kernels.empty())
+      return axis == arrangement_.order.front() ? 8 : axis == arrangement_.order.back() ? 256 : 16;
+    const TileShape &shape = arrangement_.kernels[0].shape;
+    return axis == arrangement_.lanes  ? shape.width()
+           : axis == arrangement_.rows ? shape.rows * (arrangement_.lanes ? 16 : 1)
+                                       : 256;
   }
 
-  /// With threads, cuts a box into a grid along its last two axes and runs `inner` on the cells of
-  /// one diagonal at a time.
-  BoxCode in_waves(const BoxCode &inner) {
+  /// The axis that threads share out, then those of the stages. A thread should come back to the
+  /// same data, and a panel should not be packed twice.
+  std::vector<unsigned> pipeline_axes() const {
+    std::vector<unsigned> axes = boxed_axes();
+    if (!arrangement_.kernels.empty())
+      return {axes.back(), axes.end()[-2]};
+    std::swap(axes[0], axes[1]);
+    return axes;
+  }
+
+  BoxCode shared_among_threads(const BoxCode &inner) {
     if (!uses_threads())
       return inner;
     return [this, inner](Box box) {
-      constexpr std::int64_t slices_each = 4;
-      Variables &variables = planning_.variables;
-      const unsigned a = boxed_axes().end()[-2];
-      const unsigned b = boxed_axes().back();
-      Code code;
-      const Expr wanted =
-          count_slices(planning_, band_.group(), arrangement_.cycles, slices_each, code);
-      const Slices down(variables, code, box[a], wanted, grain(a));
-      // Tiles lose nothing by narrow slices; vector loops do.
-      const std::int64_t finer = arrangement_.kernels.empty() ? 2 : 4;
-      const Slices across(variables, code, box[b], select(wanted <= 1, 1, wanted * finer),
-                          grain(b));
-      Loop waves{variables.add("wave"), {0, down.count() + across.count() - 2}, 1, {}};
-      const Interval crossed =
-          Interval{Expr(waves.counter) - across.count() + 1, waves.counter}.within(
-              {0, down.count() - 1});
-      Parallel cells{variables.add("task"), crossed.length(), {}};
-      // The cells that are furthest along tend to hold most work, and so go first.
-      const Expr row = crossed.last - cells.task;
-      box[a] = named(cells.body, a, down.at(row));
-      box[b] = named(cells.body, b, across.at(Expr(waves.counter) - row));
-      append(cells.body, inner(box));
-      waves.body = {cells};
-      code.emplace_back(std::move(waves));
-      return code;
+      const std::vector<unsigned> axes = pipeline_axes();
+      std::vector<Cut> cuts;
+      cuts.reserve(axes.size());
+      for (unsigned axis : axes)
+        cuts.push_back({box[axis], grain(axis)});
+      return in_pipeline(planning_, band_.group(), arrangement_.cycles, cuts,
+                         [&](const std::vector<Interval> &ranges) {
+                           Code code;
+                           for (size_t i = 0; i < axes.size(); ++i)
+                             box[axes[i]] = named(code, axes[i], ranges[i]);
+                           append(code, inner(box));
+                           return code;
+                         });
     };
   }
 
@@ -374,8 +374,11 @@ void BoxWriter::describe(Outcome &outcome) const {
 
   if (plain_.kind_for(main) >= LoopKind::Vector && planning_.is_heavy(main))
     outcome.note("vectorised " + name(innermost));
-  if (plain_.jams() && planning_.is_heavy(main))
-    outcome.note("jammed " + name(band_.loop_along(arrangement_.order.end()[-2])));
+  if (plain_.jams() && planning_.is_heavy(main)) {
+    const LoopId rows = band_.loop_along(arrangement_.order.end()[-2]);
+    outcome.note("jammed " + name(rows));
+    outcome.wishes[rows] = {jammed_rows, jammed_rows};
+  }
   if (planning_.is_heavy(main))
     outcome.wishes[innermost] = {16, long_strip};
   outcome.least_lengths[main][innermost] = arrangement_.slides ? 40 : 16;

@@ -38,6 +38,12 @@ LoopSet implied_loops(const Nest &nest) {
   return implied;
 }
 
+bool any_dependence(const Group &group, unsigned depth,
+                    isl::map (*relation)(const isl::map &, unsigned)) {
+  return std::any_of(group.dependences.begin(), group.dependences.end(),
+                     [&](const Dependence &d) { return !relation(d.pairs, depth).is_empty(); });
+}
+
 } // namespace
 
 void Planning::weigh_statements() {
@@ -128,6 +134,47 @@ Group::components(const std::vector<Dependence> &orders,
     left.erase(component, left.end());
   }
   return ordered;
+}
+
+std::vector<LoopId> free_loops(const Nest &nest, const Group &group, size_t statement) {
+  std::vector<LoopId> loops;
+  for (LoopId loop = nest.statements[statement].loop; loop != outside;
+       loop = nest.outline.loops[loop].parent)
+    if (!group.fixed.count(loop))
+      loops.insert(loops.begin(), loop);
+  return loops;
+}
+
+std::vector<LoopId> common_loops(const Nest &nest, const Group &group) {
+  std::vector<LoopId> loops = free_loops(nest, group, group.domains.begin()->first);
+  const LoopId last = nest.statements[group.domains.rbegin()->first].loop;
+  while (!loops.empty() && !nest.outline.encloses(loops.back(), last))
+    loops.pop_back();
+  return loops;
+}
+
+bool runs_backwards(const Nest &nest, const Group &group, LoopId loop) {
+  return any_dependence(group, nest.outline.loops[loop].depth, where_greater);
+}
+
+bool is_parallel(const Nest &nest, const Group &group, LoopId loop) {
+  return !any_dependence(group, nest.outline.loops[loop].depth, where_less) &&
+         !runs_backwards(nest, group, loop);
+}
+
+Interval confine(const Nest &nest, Group &group, LoopId loop, Variable first, Variable last) {
+  const unsigned depth = nest.outline.loops[loop].depth;
+  isl::set values = isl::set::empty(universe(nest.context.ctx(), 1).space());
+  for (const auto &[statement, domain] : group.domains)
+    values = values.unite(values_of(domain, depth));
+  for (auto &[statement, domain] : group.domains) {
+    const isl::pw_aff counter = dimension_on(domain, depth);
+    const auto value = [&, &set = domain](Variable variable) {
+      return parameter_on(set, parameter_of(set.ctx(), variable));
+    };
+    domain = domain.intersect(counter.ge_set(value(first))).intersect(counter.le_set(value(last)));
+  }
+  return enter_loop(nest, group.known, values, first, last);
 }
 
 void Outcome::note(const std::string &text) {

@@ -63,6 +63,19 @@ struct Group {
              const std::vector<std::pair<size_t, size_t>> &ties = {}) const;
 };
 
+/// The loops of `statement` that do not run around the group, outermost first.
+std::vector<LoopId> free_loops(const Nest &nest, const Group &group, size_t statement);
+
+/// Those that enclose all of the group.
+std::vector<LoopId> common_loops(const Nest &nest, const Group &group);
+
+// For such a loop: whether a dependence leads to an earlier iteration, and whether none leaves one.
+bool runs_backwards(const Nest &nest, const Group &group, LoopId loop);
+bool is_parallel(const Nest &nest, const Group &group, LoopId loop);
+
+/// Leaves the group the iterations from `first` to `last`, and returns the range of all.
+Interval confine(const Nest &nest, Group &group, LoopId loop, Variable first, Variable last);
+
 /// The strip size that code would like for a loop, if that loop is cut into strips around it.
 struct Wish {
   std::int64_t multiple = 1;

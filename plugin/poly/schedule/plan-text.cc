@@ -148,7 +148,12 @@ public:
           loop.body);
   }
   void operator()(const Parallel &parallel) {
-    block(header(parallel.task, {0, parallel.count - 1}, 1) + " /* on threads */", parallel.body);
+    const std::string tasks = header(parallel.task, {0, parallel.count - 1}, 1);
+    if (const std::optional<Stages> &stages = parallel.stages)
+      block(tasks + " /* on threads, each a stage behind the one before */",
+            {Loop{stages->stage, {0, stages->count - 1}, 1, parallel.body}});
+    else
+      block(tasks + " /* on threads */", parallel.body);
   }
   void operator()(const If &branch) {
     if (branch.condition.op == Expr::Op::Constant)

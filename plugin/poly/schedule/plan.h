@@ -37,11 +37,21 @@ struct If {
   bool is_rare = false;
 };
 
+/// In a pipeline each task runs its body once for each stage, from 0 to `count` - 1, and starts a
+/// stage only when the task before it has finished that one.
+struct Stages {
+  static constexpr std::int64_t most_tasks = 128;
+
+  Variable stage;
+  Expr count;
+};
+
 /// Tasks, from 0 to `count` - 1, that may run at the same time.
 struct Parallel {
   Variable task;
   Expr count;
-  Code body;
+  Code body{};
+  std::optional<Stages> stages{};
 };
 
 /// One instance of a statement.

@@ -5,6 +5,7 @@
 #include "poly/expand/scratch.h"
 #include "poly/schedule/boxes.h"
 #include "poly/schedule/guard.h"
+#include "poly/schedule/sharing.h"
 #include "poly/schedule/split.h"
 #include "poly/schedule/tasks.h"
 #include "support/remark.h"
@@ -73,7 +74,7 @@ public:
       outcome.then(in_strips(group, *loop));
       return outcome;
     }
-    if (parts.size() > 1 && !common_loops(group).empty())
+    if (parts.size() > 1 && !common_loops(nest_, group).empty())
       outcome.note("distributed");
     for (const std::vector<size_t> &part : parts)
       outcome.then(plan_part(group.only(part)));
@@ -143,29 +144,6 @@ private:
     return unsettled;
   }
 
-  /// The loops that enclose all of the group and are not fixed, outermost first.
-  std::vector<LoopId> common_loops(const Group &group) const {
-    std::vector<LoopId> loops = free_loops(nest_, group, group.domains.begin()->first);
-    const LoopId last = nest_.statements[group.domains.rbegin()->first].loop;
-    while (!loops.empty() && !outline_.encloses(loops.back(), last))
-      loops.pop_back();
-    return loops;
-  }
-
-  bool any_dependence(const Group &group, LoopId loop,
-                      isl::map (*relation)(const isl::map &, unsigned)) const {
-    return std::any_of(group.dependences.begin(), group.dependences.end(),
-                       [&](const Dependence &d) {
-                         return !relation(d.pairs, outline_.loops[loop].depth).is_empty();
-                       });
-  }
-  bool runs_backwards(const Group &group, LoopId loop) const {
-    return any_dependence(group, loop, where_greater);
-  }
-  bool is_parallel(const Group &group, LoopId loop) const {
-    return !any_dependence(group, loop, where_less) && !runs_backwards(group, loop);
-  }
-
   /// Whether the cycles that the group's time goes to leave `loop` parallel.
   bool is_parallel_where_it_counts(const Group &group, LoopId loop) const {
     double heaviest = 0;
@@ -176,7 +154,8 @@ private:
       const auto counts = [&](size_t statement) {
         return planning_.weights[statement] == heaviest;
       };
-      return std::any_of(part.begin(), part.end(), counts) && is_parallel(group.only(part), loop);
+      return std::any_of(part.begin(), part.end(), counts) &&
+             is_parallel(nest_, group.only(part), loop);
     });
   }
 
@@ -192,8 +171,8 @@ private:
   /// Parts that each pass once over the same data should take turns on strips of it.
   std::optional<LoopId> loop_worth_sharing(const Group &group,
                                            const std::vector<std::vector<size_t>> &parts) const {
-    const std::vector<LoopId> loops = common_loops(group);
-    if (loops.empty() || !group.strips.empty() || runs_backwards(group, loops[0]))
+    const std::vector<LoopId> loops = common_loops(nest_, group);
+    if (loops.empty() || !group.strips.empty() || runs_backwards(nest_, group, loops[0]))
       return std::nullopt;
     std::map<int, size_t> first_user;
     bool is_shared = false;
@@ -216,7 +195,7 @@ private:
   Outcome plan_part(const Group &part) {
     if (std::optional<Outcome> shared = on_threads(part))
       return *shared;
-    const std::vector<LoopId> loops = common_loops(part);
+    const std::vector<LoopId> loops = common_loops(nest_, part);
     const auto is_unsettled = [&](const auto &entry) {
       return part.domains.count(*entry.second.begin()) && !part.windows.count(entry.first);
     };
@@ -225,8 +204,8 @@ private:
 
     const std::optional<Band> band = Band::find(planning_, part);
     const Arrangement arrangement = band ? choose_arrangement(planning_, *band) : Arrangement();
-    const auto carrying = std::find_if(loops.begin(), loops.end(),
-                                       [&](LoopId loop) { return !is_parallel(part, loop); });
+    const auto carrying = std::find_if(
+        loops.begin(), loops.end(), [&](LoopId loop) { return !is_parallel(nest_, part, loop); });
     // Heavy statements that share no tile may each do better inside the loop that ties them.
     const auto heavy =
         std::count_if(part.domains.begin(), part.domains.end(),
@@ -238,8 +217,8 @@ private:
     const auto sinking = std::find_if(loops.begin(), carrying,
                                       [&](LoopId loop) { return !part.strips.count(loop); });
     Outcome sequential =
-        sinking != carrying ? in_strips(part, *sinking) : one_by_one(part, *carrying);
-    const double cores = may_use_threads(planning_, part) ? 2 : 1;
+        sinking != carrying ? in_strips(part, *sinking) : in_order(part, *carrying);
+    const double cores = may_use_threads(planning_, part) ? threads_gain : 1;
     return band && arrangement.cycles / cores * least_gain < sequential.cycles
                ? run_band(planning_, *band, arrangement)
                : sequential;
@@ -250,7 +229,7 @@ private:
     constexpr std::ptrdiff_t most_window_axes = 2;
     const auto next = std::find_if(loops.begin(), loops.end(),
                                    [&](LoopId loop) { return !part.strips.count(loop); });
-    if (next == loops.end() || runs_backwards(part, *next))
+    if (next == loops.end() || runs_backwards(nest_, part, *next))
       return one_by_one(part, loops.at(0));
     const auto is_useful = [&](LoopId loop) { return is_parallel_where_it_counts(part, loop); };
     const auto is_home = [&](LoopId loop) {
@@ -262,28 +241,12 @@ private:
     const auto later = std::count_if(next + 1, loops.end(),
                                      [&](LoopId loop) { return is_home(loop) && is_useful(loop); });
     const bool has_room = next - loops.begin() < most_window_axes && later < most_window_axes;
-    return has_room && is_useful(*next) ? in_strips(part, *next) : one_by_one(part, *next);
-  }
-
-  /// Leaves the group the iterations from `first` to `last`, and returns the range of all.
-  Interval confine(Group &group, LoopId loop, Variable first, Variable last) const {
-    isl::set values = isl::set::empty(universe(nest_.context.ctx(), 1).space());
-    for (const auto &[statement, domain] : group.domains)
-      values = values.unite(values_of(domain, outline_.loops[loop].depth));
-    for (auto &[statement, domain] : group.domains) {
-      const isl::pw_aff counter = dimension_on(domain, outline_.loops[loop].depth);
-      const auto value = [&, &set = domain](Variable variable) {
-        return parameter_on(set, parameter_of(set.ctx(), variable));
-      };
-      domain =
-          domain.intersect(counter.ge_set(value(first))).intersect(counter.le_set(value(last)));
-    }
-    return enter_loop(nest_, group.known, values, first, last);
+    return has_room && is_useful(*next) ? in_strips(part, *next) : in_order(part, *next);
   }
 
   Outcome one_by_one(Group group, LoopId loop) {
     const Variable counter = planning_.variables.add(outline_.loops[loop].name);
-    Interval range = confine(group, loop, counter, counter);
+    Interval range = confine(nest_, group, loop, counter, counter);
     if (const auto strip =
             strip_ends_.find(group.strips.count(loop) ? group.strips.at(loop) : counter);
         strip != strip_ends_.end())
@@ -323,15 +286,19 @@ private:
     return size < multiple ? size : size / multiple * multiple;
   }
 
-  Outcome in_strips(Group group, LoopId loop) {
+  Outcome in_strips(const Group &whole, LoopId loop) {
+    Group group = whole;
     const Variable first = planning_.variables.add(outline_.loops[loop].name + "_strip");
     const Variable last = planning_.variables.add(outline_.loops[loop].name + "_strip_to");
-    const Interval range = confine(group, loop, first, last);
+    const Interval range = confine(nest_, group, loop, first, last);
     group.strips[loop] = first;
     strip_ends_[first] = last;
     Outcome outcome = plan(std::move(group));
 
     const std::int64_t size = strip_size(outcome, loop);
+    // That keeps the scalars in registers.
+    if (size == 1)
+      return one_by_one(whole, loop);
     for (auto &entry : outcome.windows)
       for (WindowAxis &axis : entry.second)
         if (axis.origin == first)
@@ -342,53 +309,14 @@ private:
     return outcome;
   }
 
-  /// Takes the parallel loop whose code minds least if it is cut short; of equals, the outermost.
   std::optional<Outcome> on_threads(const Group &group) {
-    constexpr double least_trips = 16;
-    std::optional<Outcome> best;
-    std::int64_t least_wish = INT64_MAX;
-    for (LoopId loop :
-         may_use_threads(planning_, group) ? common_loops(group) : std::vector<LoopId>()) {
-      if (least_wish == 1 || planning_.trips(loop) < least_trips || !is_parallel(group, loop))
-        continue;
-      Outcome outcome = in_slices(group, loop);
-      if (outcome.wishes[loop].size < least_wish) {
-        least_wish = outcome.wishes[loop].size;
-        best = std::move(outcome);
-      }
-    }
-    return best;
+    return in_slices(planning_, group, [&](Group slice) { return plan(std::move(slice)); });
   }
 
-  Outcome in_slices(const Group &group, LoopId loop) {
-    Variables &variables = planning_.variables;
-    const std::string &name = outline_.loops[loop].name;
-    const Variable first = variables.add(name + "_slice");
-    const Variable last = variables.add(name + "_slice_to");
-    Group slice = group;
-    const Interval range = confine(slice, loop, first, last);
-    slice.in_threads = true;
-    Outcome outcome = plan(std::move(slice));
-
-    // Slices of a triangle differ in work, so it takes more of them to even out.
-    const bool is_even =
-        std::all_of(group.domains.begin(), group.domains.end(), [&](const auto &entry) {
-          return is_unlinked(entry.second, outline_.loops[loop].depth);
-        });
-    // Where a loop comes back to them, each thread should find its one slice in its cache.
-    const std::int64_t each = !is_even ? 6 : group.fixed.empty() ? 2 : 1;
-    Code code;
-    const Expr wanted = count_slices(planning_, group, outcome.cycles, each, code);
-    const Slices slices(variables, code, range, wanted, outcome.wishes[loop].multiple);
-    const Variable task = variables.add("task");
-    const Interval own = slices.at(slices.scattered(task));
-    Code body{Assign{first, own.first}, Assign{last, own.last}};
-    append(body, outcome.code);
-    code.emplace_back(Parallel{task, slices.count(), std::move(body)});
-    outcome.code = std::move(code);
-    outcome.note("threads along " + quoted(name));
-    outcome.cycles /= 2;
-    return outcome;
+  Outcome in_order(const Group &group, LoopId loop) {
+    const auto run = [&](Group part) { return one_by_one(std::move(part), loop); };
+    std::optional<Outcome> shared = in_stages(planning_, group, loop, run);
+    return shared ? *std::move(shared) : run(group);
   }
 
   Planning &planning_;

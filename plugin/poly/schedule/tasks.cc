@@ -1,33 +1,43 @@
 #include "poly/schedule/tasks.h"
 
-#include "poly/schedule/axes.h"
-
 namespace ssaopt::poly {
 namespace {
 
 /// Many times what it takes to start and join the threads.
 constexpr double least_cycles = 200'000;
 
-/// Threads that meet in each iteration of a loop also pass its data from core to core.
-constexpr double least_repeated_cycles = 2'000'000;
+/// Many times what it takes to pass a few thousand lines from core to core.
+constexpr double least_trading_cycles = 2'000'000;
 
-Expr is_enough_work(const Planning &planning, const Group &group, double cycles) {
+Expr is_enough_work(const Planning &planning, const Group &group, double cycles, double least) {
   const auto lighter = [&](const auto &a, const auto &b) {
     return planning.weights[a.first] < planning.weights[b.first];
   };
-  const auto &[heaviest, domain] =
-      *std::max_element(group.domains.begin(), group.domains.end(), lighter);
-  const std::int64_t needed =
-      std::lround((group.fixed.empty() ? least_cycles : least_repeated_cycles) *
-                  planning.weights[heaviest] / cycles);
+  const Nest &nest = planning.nest;
+  const size_t heaviest =
+      std::max_element(group.domains.begin(), group.domains.end(), lighter)->first;
+  // The statements of one loop may be pieces of one, and count together.
+  isl::set points =
+      isl::set::empty(universe(nest.context.ctx(), group.domains.at(heaviest).tuple_dim()).space());
+  for (const auto &[statement, domain] : group.domains)
+    if (nest.statements[statement].loop == nest.statements[heaviest].loop)
+      points = points.unite(first_dimensions(domain, domain.tuple_dim()));
+  const std::int64_t needed = std::lround(least * planning.weights[heaviest] / cycles);
   Expr instances = 1;
-  for (LoopId loop : free_loops(planning.nest, group, heaviest)) {
-    const Expr length = FromIsl(planning.nest)
-                            .bounds(values_of(domain, planning.nest.outline.loops[loop].depth))
-                            .length();
+  for (LoopId loop : free_loops(nest, group, heaviest)) {
+    const Expr length =
+        FromIsl(nest).bounds(values_of(points, nest.outline.loops[loop].depth).coalesce()).length();
     instances = min_of(instances * max_of(min_of(length, needed), 0), needed);
   }
   return Expr(needed) <= instances;
+}
+
+bool may_be_long(const Nest &nest, const Group &group, size_t statement) {
+  constexpr double least_instances = 10'000;
+  double instances = 1;
+  for (LoopId loop : free_loops(nest, group, statement))
+    instances *= nest.trips[loop] ? static_cast<double>(*nest.trips[loop]) : least_instances;
+  return instances >= least_instances;
 }
 
 } // namespace
@@ -37,7 +47,8 @@ bool may_use_threads(const Planning &planning, const Group &group) {
     return false;
   bool is_heavy = false;
   for (const auto &entry : group.domains) {
-    is_heavy |= planning.is_heavy(entry.first);
+    is_heavy |= planning.is_heavy(entry.first) &&
+                (planning.force || may_be_long(planning.nest, group, entry.first));
     for (const Node &node : planning.nest.statements[entry.first].nodes)
       if (node.kind == Node::Kind::Write && group.windows.count(node.array))
         return false;
@@ -45,12 +56,17 @@ bool may_use_threads(const Planning &planning, const Group &group) {
   return is_heavy;
 }
 
-Expr count_slices(const Planning &planning, const Group &group, double cycles, std::int64_t each,
-                  Code &code) {
+Variable count_threads(const Planning &planning, const Group &group, double cycles,
+                       bool trades_data, Code &code) {
+  const double least = trades_data ? least_trading_cycles : least_cycles;
   const Variable threads = planning.variables.add("threads");
-  code.emplace_back(If{planning.force ? 1 : is_enough_work(planning, group, cycles),
+  code.emplace_back(If{planning.force ? 1 : is_enough_work(planning, group, cycles, least),
                        {Assign{threads, Expr(Expr::Op::Threads, {})}},
                        {Assign{threads, 1}}});
+  return threads;
+}
+
+Expr slices_for(Variable threads, std::int64_t each) {
   return select(Expr(threads) <= 1, 1, Expr(threads) * each);
 }
 
@@ -72,6 +88,36 @@ Interval Slices::at(const Expr &index) const {
 Expr Slices::scattered(const Expr &task) const {
   const Expr evens = floor_divide(count() + 1, 2);
   return select(evens <= task, (task - evens) * 2 + 1, task * 2);
+}
+
+Code in_pipeline(const Planning &planning, const Group &group, double cycles,
+                 const std::vector<Cut> &axes, const StageCode &stage) {
+  // Threads idle while the first task starts and the last one ends, so tasks are many.
+  constexpr std::int64_t tasks_each = 16;
+  constexpr std::int64_t stages_each = 16;
+  Variables &variables = planning.variables;
+  Code code;
+  const Variable threads = count_threads(planning, group, cycles, true, code);
+  const Slices owned(variables, code, axes[0].range,
+                     min_of(slices_for(threads, tasks_each), Stages::most_tasks), axes[0].multiple);
+  const Variable task = variables.add("task");
+  Stages stages{variables.add("stage"), 1};
+  std::vector<Slices> staged;
+  for (auto axis = axes.begin() + 1; axis != axes.end(); ++axis) {
+    const Expr wanted = max_of(floor_divide(slices_for(threads, stages_each), stages.count), 1);
+    staged.emplace_back(variables, code, axis->range, wanted, axis->multiple);
+    stages.count = stages.count * staged.back().count();
+  }
+  std::vector<Interval> ranges{owned.at(task)};
+  Expr rest = stages.stage;
+  for (auto slices = staged.rbegin(); slices != staged.rend() - 1; ++slices) {
+    const Expr outer = floor_divide(rest, slices->count());
+    ranges.insert(ranges.begin() + 1, slices->at(rest - outer * slices->count()));
+    rest = outer;
+  }
+  ranges.insert(ranges.begin() + 1, staged[0].at(rest));
+  code.emplace_back(Parallel{task, owned.count(), stage(ranges), stages});
+  return code;
 }
 
 } // namespace ssaopt::poly
