@@ -157,7 +157,10 @@ class Kernel:
         forms = [f"{start}; {counter} < {end}; {counter}++"]
         if self.chance(2):
             forms = [f"{start}; {counter} < {end}; {counter} += 2",
-                     f"{self.index} {counter} = {end}; {counter}-- > {first};"]
+                     f"{self.index} {counter} = {end}; {counter}-- > {first};",
+                     f"{start}; {counter} < {end} && {counter} < {first} + 12; {counter}++",
+                     f"{start}; ({counter} <= m) & ({counter} < {end}); {counter}++",
+                     f"{start}; {counter} < MIN(p, {end} + 3); {counter}++"]
             if self.signed:
                 forms += [f"{start}; {counter} <= {end} - 1; {counter}++",
                           f"{self.index} {counter} = {end} - 1; {counter} >= {first}; {counter}--"]
@@ -178,6 +181,9 @@ class Kernel:
             body = self.scratch_loop(counter, "d", self.rng.choice("aabc")) + body
             if self.scratch == "written" or self.chance():
                 body += self.scratch_loop(counter, "c", "d")
+        if self.chance(0.3):
+            leave = f"if ({counter} > {self.rng.choice(['m', 'p', *counters])} + 2) break;\n"
+            body = self.rng.choice([leave + body, body + leave])
         if self.swaps and not counters:
             body += self.rng.choice(["SWAP(c, d);", "SWAP(c, d);", "SWAP(a, b);"])
         if self.chance(0.3):

@@ -85,9 +85,18 @@ void Atoms::collect(const Polynomial &polynomial, std::set<AtomId> &atoms) const
       }
 }
 
+/// The atom should be positive, as strides must be: `n - k + 1` keeps its sign, and `2 - n` does
+/// not.
 Polynomial Atoms::whole(const Polynomial &polynomial) {
-  const std::int64_t scale =
-      polynomial.terms().rbegin()->second < 0 ? -polynomial.content() : polynomial.content();
+  const auto &terms = polynomial.terms();
+  const Polynomial opposite = polynomial / -polynomial.content();
+  const bool is_turned =
+      std::all_of(terms.begin(), terms.end(),
+                  [](const auto &term) { return term.first.empty() || term.second < 0; }) ||
+      std::any_of(atoms_.begin(), atoms_.end(), [&](const Atom &atom) {
+        return atom.kind == Kind::Whole && atom.left == opposite;
+      });
+  const std::int64_t scale = is_turned ? -polynomial.content() : polynomial.content();
   return add({Kind::Whole, outside, NULL_TREE, polynomial / scale}) * scale;
 }
 

@@ -70,13 +70,22 @@ private:
     }
   }
 
+  /// Whether the loop starts where one with a longer step left off.
+  bool takes_remainder(LoopId loop) const {
+    const auto &terms = control_.bounds(loop).first.terms();
+    return std::any_of(terms.begin(), terms.end(), [&](const auto &term) {
+      return !term.first.empty() && nest_.atoms[term.first[0]].kind == Atom::Kind::Floor &&
+             term.second > 1;
+    });
+  }
+
   /// Nests with an empty loop are left to the original, which keeps the model simple.
   void assume_loops_run() {
     for (LoopId loop = 0; static_cast<size_t>(loop) < outline_.loops.size(); ++loop) {
       const isl::set entered =
           control_.of({outline_.loops[loop].source->header, true}).domain.params();
       const isl::set runs = control_.continuing(loop).params().intersect(nest_.context);
-      if (nest_.context.is_subset(entered) && !runs.is_empty())
+      if (nest_.context.is_subset(entered) && !runs.is_empty() && !takes_remainder(loop))
         narrow(runs);
     }
   }

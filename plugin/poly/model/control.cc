@@ -12,9 +12,11 @@ Control::Control(const Outline &outline, Atoms &atoms, Evolution &evolution, boo
   for (LoopId loop = 0; static_cast<size_t>(loop) < outline.loops.size(); ++loop) {
     std::optional<Bounds> bounds = evolution.bounds(loop);
     if (!bounds)
-      refuse(Reason::NotAffine, "the loop on " +
-                                    line_of(location_of(outline.loops[loop].source->header)) +
-                                    " does not count to a bound that is known when it starts");
+      refuse(Reason::NotAffine,
+             "the loop on " + line_of(location_of(outline.loops[loop].source->header)) +
+                 (outline.loops[loop].exits.size() > 1
+                      ? " has an early exit"
+                      : " does not count to a bound that is known when it starts"));
     bounds_.push_back(std::move(*bounds));
   }
   for (basic_block block : outline.blocks) {
@@ -25,7 +27,7 @@ Control::Control(const Outline &outline, Atoms &atoms, Evolution &evolution, boo
       add_header(loop);
     for (edge e : block->succs)
       if (is_conditional(e))
-        tests_[e] = block == outline.loops[loop].exit->src
+        tests_[e] = block == outline.loops[loop].exit()->src
                         ? Test{bounds_[loop].stay, Test::Relation::AtLeast}
                         : evolution.test(e);
     if (assumes_dense && !of({block, false}).depends_on_data)
@@ -50,19 +52,20 @@ std::optional<Place> Control::source_of(edge e) const {
   if (!outline_.contains(e->src))
     return std::nullopt;
   const Outline::Loop &loop = outline_.loops[outline_.loop_of(e->src)];
-  return e == loop.exit ? Place{loop.source->header, true} : Place{e->src, false};
+  return loop.is_exit(e) ? Place{loop.source->header, true} : Place{e->src, false};
 }
 
 bool Control::is_conditional(edge e) const {
   return (e->flags & (EDGE_TRUE_VALUE | EDGE_FALSE_VALUE)) && outline_.contains(e->src) &&
-         e != outline_.loops[outline_.loop_of(e->src)].exit &&
+         !outline_.loops[outline_.loop_of(e->src)].is_exit(e) &&
          std::none_of(begin(e->src->succs), end(e->src->succs), is_never_taken);
 }
 
 std::vector<edge> Control::edges_into(Place place) const {
   std::vector<edge> edges;
   for (edge e : place.block->preds)
-    if (!place.is_loop || e != outline_.loops[outline_.loop_of(place.block)].back)
+    if (!(place.is_loop && e == outline_.loops[outline_.loop_of(place.block)].back) &&
+        !outline_.is_earlier_exit(e))
       edges.push_back(e);
   return edges;
 }
@@ -103,7 +106,7 @@ bool Control::always_reaches(Place from, Place to) const {
       continue;
     for (edge e : block->succs)
       if (!is_never_taken(e) &&
-          (e == outline_.loops[body].exit || e == outline_.loops[body].back ||
+          (outline_.loops[body].is_exit(e) || e == outline_.loops[body].back ||
            outline_.rank(e->dest) > last || !dominated_by_p(CDI_DOMINATORS, e->dest, from.block)))
         return false;
   }

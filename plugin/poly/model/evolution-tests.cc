@@ -18,6 +18,15 @@ Test Test::negated() const {
   return {value, relation == Relation::Equal ? Relation::Unequal : Relation::Equal};
 }
 
+std::vector<Test> Test::conjuncts() const {
+  if (relation != Relation::Both)
+    return {*this};
+  std::vector<Test> all = parts[0].conjuncts();
+  for (const Test &part : parts[1].conjuncts())
+    all.push_back(part);
+  return all;
+}
+
 Evolution::Comparison Evolution::comparison(edge e) {
   const gimple *branch = final_statement(e->src);
   const tree_code code = gimple_cond_code(branch);
@@ -78,21 +87,29 @@ std::optional<Test> Evolution::compound_test(tree truth, std::vector<Form> &form
   return Test{compared->first.value, compared->second};
 }
 
+std::optional<Test> Evolution::compound_test(edge e, std::vector<Form> &forms) {
+  gimple *branch = final_statement(e->src);
+  const std::optional<Test> compound =
+      gimple_cond_code(branch) == NE_EXPR && integer_zerop(gimple_cond_rhs(branch))
+          ? compound_test(gimple_cond_lhs(branch), forms, 0)
+          : std::nullopt;
+  const auto is_visible = [&](const Form &form) {
+    return !(atoms_.varies_in(form.value) & ~outline_.loops_around(outline_.loop_of(e->src)));
+  };
+  if (!compound || !std::all_of(forms.begin(), forms.end(), is_visible))
+    return std::nullopt;
+  return e->flags & EDGE_TRUE_VALUE ? *compound : compound->negated();
+}
+
 std::optional<Test> Evolution::test(edge e) {
   gimple *branch = final_statement(e->src);
   tree left = gimple_cond_lhs(branch);
   tree right = gimple_cond_rhs(branch);
   std::vector<Form> forms;
-  const std::optional<Test> compound = gimple_cond_code(branch) == NE_EXPR && integer_zerop(right)
-                                           ? compound_test(left, forms, 0)
-                                           : std::nullopt;
-  const auto is_visible = [&](const Form &form) {
-    return !(atoms_.varies_in(form.value) & ~outline_.loops_around(outline_.loop_of(e->src)));
-  };
-  if (compound && std::all_of(forms.begin(), forms.end(), is_visible)) {
+  if (std::optional<Test> compound = compound_test(e, forms)) {
     for (const Form &form : forms)
       accept(form);
-    return e->flags & EDGE_TRUE_VALUE ? *compound : compound->negated();
+    return compound;
   }
   if (const auto compared = comparison(e))
     return Test{accept(compared->first), compared->second};
@@ -105,9 +122,9 @@ std::optional<Test> Evolution::test(edge e) {
   return e->flags & EDGE_TRUE_VALUE ? holds : holds.negated();
 }
 
-Evolution::Result Evolution::stay_form(LoopId loop) {
+/// For a test that a loop must pass to go on: what is not negative while it does.
+Evolution::Result Evolution::margin_of(LoopId loop, const Comparison &compared) {
   const Outline::Loop &shape = outline_.loops[loop];
-  const auto compared = comparison(shape.stay());
   if (!compared || compared->second == Relation::Equal)
     return std::nullopt;
   Form form = compared->first;
@@ -127,6 +144,36 @@ Evolution::Result Evolution::stay_form(LoopId loop) {
   form = oblige(form, {distance - floor_of(distance, slope) * slope, header, 0, 0});
   form.value = form.value - 1;
   return form;
+}
+
+Evolution::Result Evolution::stay_form(LoopId loop) {
+  std::vector<Comparison> tests;
+  for (edge exit : outline_.loops[loop].exits) {
+    std::vector<Form> forms;
+    const std::optional<Test> compound = compound_test(other_way(exit), forms);
+    if (!compound) {
+      tests.push_back(comparison(other_way(exit)));
+      continue;
+    }
+    Form basis;
+    for (const Form &form : forms)
+      basis = merged(basis, form, 0, true);
+    for (const Test &part : compound->conjuncts())
+      tests.push_back(part.parts.empty()
+                          ? Comparison({merged(basis, basis, part.value, true), part.relation})
+                          : std::nullopt);
+  }
+  Result stay = margin_of(loop, tests[0]);
+  for (size_t i = 1; stay && i < tests.size(); ++i) {
+    const Result other = margin_of(loop, tests[i]);
+    const Polynomial moving = Polynomial::of_atom(loop) * stay->value.coefficient({loop});
+    if (!other || other->value.coefficient({loop}) != moving.coefficient({loop}))
+      return std::nullopt;
+    const Polynomial least =
+        atoms_.add({Kind::Min, outside, NULL_TREE, stay->value - moving, other->value - moving});
+    stay = merged(*stay, *other, least + moving, true);
+  }
+  return stay;
 }
 
 std::optional<Bounds> Evolution::bounds(LoopId loop) {

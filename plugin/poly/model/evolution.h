@@ -32,6 +32,9 @@ struct Test {
   std::vector<Test> parts{};
 
   Test negated() const;
+
+  /// The tests that must all pass.
+  std::vector<Test> conjuncts() const;
 };
 
 /// A loop's counter starts at `first`, and the loop goes on while `stay` is not negative.
@@ -97,6 +100,8 @@ private:
   Comparison comparison(tree_code code, tree left, tree right, basic_block where);
   Comparison comparison(edge e);
   std::optional<Test> compound_test(tree truth, std::vector<Form> &forms, unsigned depth);
+  std::optional<Test> compound_test(edge e, std::vector<Form> &forms);
+  Result margin_of(LoopId loop, const Comparison &compared);
   Result stay_form(LoopId loop);
   Result leave(Form form, LoopId loop);
 

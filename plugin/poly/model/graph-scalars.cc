@@ -18,13 +18,19 @@ int Graph::after_loop(tree name, LoopId left) {
   basic_block header = loop.source->header;
   const int position = nest_.spans[left].second + 1;
   const isl::set &domain = control_.of({header, true}).domain;
-  // A header PHI's scalar holds the PHI if the loop ends at the top, and its next value if it
-  // ends at the bottom.
+  // A header PHI's scalar holds its next value if the loop ends at the bottom. Otherwise it holds
+  // the PHI, unless another that shares it comes before an exit.
   for (gphi *phi : phis(header)) {
-    tree held = loop.exit->src == loop.back->src ? PHI_ARG_DEF_FROM_EDGE(phi, loop.back)
-                : loop.exit->src == header       ? gimple_phi_result(phi)
-                                                 : NULL_TREE;
-    if (held == name && scalar_of_.count(phi))
+    const auto takes_over = [&](gphi *other) {
+      const int rank = outline_.rank(gimple_bb(other));
+      return scalar_of_.at(other) == scalar_of_.at(phi) && rank > loop.first_rank &&
+             rank <= outline_.rank(loop.exit()->src);
+    };
+    if (scalar_of_.count(phi) &&
+        (loop.ends_at_bottom()
+             ? name == PHI_ARG_DEF_FROM_EDGE(phi, loop.back)
+             : name == gimple_phi_result(phi) &&
+                   std::none_of(scalar_phis_.begin(), scalar_phis_.end(), takes_over)))
       return add({Node::of_scalar(Kind::Read, TREE_TYPE(name), scalar_of_.at(phi)), position,
                   loop.parent, domain});
   }
@@ -36,11 +42,12 @@ int Graph::after_loop(tree name, LoopId left) {
 /// A loop-closed PHI: the last iteration writes it, and the code after the loop reads it.
 int Graph::close_loop(tree name, LoopId left) {
   const Outline::Loop &loop = outline_.loops[left];
-  basic_block last = loop.exit->src;
+  basic_block last = loop.exits[0]->src;
+  edge stay = other_way(loop.exit());
   const Control::Facts &facts = control_.of({last, false});
-  const isl::set leaves = facts.domain.subtract(control_.of_edge(loop.stay()).domain).coalesce();
-  const int guard = logical(
-      BIT_AND_EXPR, {reached({last, false}), logical(BIT_NOT_EXPR, {condition(loop.stay())})});
+  const isl::set leaves = facts.domain.subtract(control_.of_edge(stay).domain).coalesce();
+  const int guard =
+      logical(BIT_AND_EXPR, {reached({last, false}), logical(BIT_NOT_EXPR, {taken(stay)})});
   if (!facts.depends_on_data)
     operations[guard].true_on = leaves;
   Node value = Node::compute(SSA_NAME, TREE_TYPE(name), {value_of(name, last)});
@@ -166,6 +173,8 @@ void Graph::add_phi_writes(gphi *phi) {
   const LoopId home = outline_.loop_of(block);
   const Outline::Loop &own = outline_.loops[home];
   for (edge e : block->preds) {
+    if (outline_.is_earlier_exit(e))
+      continue;
     const std::optional<Place> source = control_.source_of(e);
     const LoopId inner = outline_.loop_of(e->src);
     const LoopId loop = source && source->is_loop ? outline_.loops[inner].parent : inner;
@@ -175,7 +184,7 @@ void Graph::add_phi_writes(gphi *phi) {
     if (style_ == Phis::Apart && block == own.source->header)
       write.reader = e == own.back ? Polynomial::of_atom(home) + 1 : control_.bounds(home).first;
     // A loop that ends at the bottom may as well write in its last iteration too.
-    const bool every_time = style_ == Phis::Shared && e == own.back && e->src == own.exit->src;
+    const bool every_time = style_ == Phis::Shared && e == own.back && own.ends_at_bottom();
     write.guard = every_time ? reached(*source) : taken(e);
     add({std::move(write), position_on(e), loop,
          every_time ? control_.domain(e->src) : control_.of_edge(e).domain});

@@ -227,8 +227,7 @@ int Graph::condition(edge e) {
   if (const std::optional<Test> &test = control_.test(e)) {
     index = affine_test(*test, control_.domain(e->src));
   } else if (e->flags & EDGE_FALSE_VALUE) {
-    index =
-        logical(BIT_NOT_EXPR, {condition(EDGE_SUCC(e->src, EDGE_SUCC(e->src, 0) == e ? 1 : 0))});
+    index = logical(BIT_NOT_EXPR, {condition(other_way(e))});
   } else {
     index = evaluate_test(branch);
   }

@@ -75,24 +75,39 @@ void check_statement(gimple *stmt) {
     refuse(Reason::SideEffect, "the statement on " + line_of(stmt) + " may throw");
 }
 
+bool lead_alike(edge a, edge b) {
+  if (a->dest != b->dest)
+    return false;
+  for (gphi *phi : phis(a->dest))
+    if (!virtual_operand_p(gimple_phi_result(phi)) &&
+        !operand_equal_p(PHI_ARG_DEF_FROM_EDGE(phi, a), PHI_ARG_DEF_FROM_EDGE(phi, b)))
+      return false;
+  return true;
+}
+
 Outline::Loop describe(class loop *loop, LoopId parent, unsigned depth) {
   const std::string where = "the loop on " + line_of(location_of(loop->header));
   std::vector<edge> exits = Region::of_loop(loop).exits();
   exits.erase(std::remove_if(exits.begin(), exits.end(), is_never_taken), exits.end());
-  if (exits.size() != 1)
+  if (exits.empty() ||
+      !std::all_of(exits.begin() + 1, exits.end(), [&](edge e) { return lead_alike(e, exits[0]); }))
     refuse(Reason::ControlFlow, where + (exits.empty() ? " never ends" : " has an early exit"));
   std::vector<edge> back;
   for (edge e : loop->header->preds)
     if (flow_bb_inside_loop_p(loop, e->src))
       back.push_back(e);
-  edge exit = exits[0];
-  if (back.size() != 1 || exit->src->loop_father != loop ||
-      !dominated_by_p(CDI_DOMINATORS, back[0]->src, exit->src) ||
-      !(exit->flags & (EDGE_TRUE_VALUE | EDGE_FALSE_VALUE)))
-    refuse(Reason::ControlFlow, where + " does not test its end once in every iteration");
+  for (edge exit : exits)
+    if (back.size() != 1 || exit->src->loop_father != loop ||
+        !dominated_by_p(CDI_DOMINATORS, back[0]->src, exit->src) ||
+        !(exit->flags & (EDGE_TRUE_VALUE | EDGE_FALSE_VALUE)))
+      refuse(Reason::ControlFlow,
+             where + (exits.size() > 1 ? " has an early exit"
+                                       : " does not test its end once in every iteration"));
+  std::sort(exits.begin(), exits.end(),
+            [](edge a, edge b) { return !dominated_by_p(CDI_DOMINATORS, a->src, b->src); });
   if (loop->simduid)
     refuse(Reason::ControlFlow, where + " is an OpenMP simd loop");
-  return {loop, parent, depth, exit, back[0], 0, 0, ""};
+  return {loop, parent, depth, exits, back[0], 0, 0, ""};
 }
 
 } // namespace
@@ -186,9 +201,24 @@ LoopId Outline::at_dimension(LoopId loop, unsigned dimension) const {
   return loop;
 }
 
+bool Outline::is_earlier_exit(edge e) const {
+  const LoopId loop = loop_of(e->src);
+  return loop != outside && loops[loop].is_exit(e) && e != loops[loop].exit();
+}
+
 gphi *Outline::tested_phi(LoopId loop) const {
-  const gimple *test = final_statement(loops[loop].exit->src);
-  for (tree value : {gimple_cond_lhs(test), gimple_cond_rhs(test)})
+  const gimple *test = final_statement(loops[loop].exits[0]->src);
+  std::array sides{gimple_cond_lhs(test), gimple_cond_rhs(test)};
+  // Of `a & b`, the first comparison will do.
+  while (const gimple *definition =
+             TREE_CODE(sides[0]) == SSA_NAME && TREE_CODE(TREE_TYPE(sides[0])) == BOOLEAN_TYPE
+                 ? dyn_cast<gassign *>(SSA_NAME_DEF_STMT(sides[0]))
+                 : nullptr)
+    if (gimple_num_ops(definition) == 3)
+      sides = {gimple_assign_rhs1(definition), gimple_assign_rhs2(definition)};
+    else
+      break;
+  for (tree value : sides)
     for (int steps = 0; steps < 4 && TREE_CODE(value) == SSA_NAME; ++steps) {
       gimple *definition = SSA_NAME_DEF_STMT(value);
       if (is_a<gphi *>(definition) && gimple_bb(definition) == loops[loop].source->header)

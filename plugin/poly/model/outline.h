@@ -17,6 +17,11 @@ inline LoopSet only(LoopId loop) {
   return LoopSet{1} << loop;
 }
 
+/// The other edge out of the same test.
+inline edge other_way(edge e) {
+  return EDGE_SUCC(e->src, EDGE_SUCC(e->src, 0) == e ? 1 : 0);
+}
+
 /// What a call does besides giving its value.
 enum class Errno : std::uint8_t {
   Untouched,
@@ -33,14 +38,17 @@ struct Outline {
     class loop *source;
     LoopId parent;
     unsigned depth; ///< 0 for the outermost; the loop's dimension in its statements' domains.
-    edge exit;
+    std::vector<edge>
+        exits; ///< In the order of their tests. All go to one place, with the same values.
     edge back;
     int first_rank;
     int last_rank;
     std::string name; ///< Of the variable that the exit tests.
 
-    /// The other edge out of the test.
-    edge stay() const { return EDGE_SUCC(exit->src, EDGE_SUCC(exit->src, 0) == exit ? 1 : 0); }
+    /// The one that stands for them all.
+    edge exit() const { return exits.back(); }
+    bool is_exit(edge e) const { return std::count(exits.begin(), exits.end(), e) != 0; }
+    bool ends_at_bottom() const { return exits[0]->src == back->src; }
   };
 
   /// `flow_rank` orders the function's blocks with each loop's together.
@@ -60,6 +68,9 @@ struct Outline {
 
   /// The loop around `loop` that has `dimension`.
   LoopId at_dimension(LoopId loop, unsigned dimension) const;
+
+  /// Whether `e` is an exit for which a later one stands.
+  bool is_earlier_exit(edge e) const;
 
   /// The header PHI that the loop's exit tests, if a few steps lead to one.
   gphi *tested_phi(LoopId loop) const;

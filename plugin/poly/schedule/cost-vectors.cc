@@ -124,12 +124,16 @@ bool StatementCost::has_conditions() const {
 
 /// GCC 12 takes a masked load with gaps for one without, and may sink any load under a condition.
 bool StatementCost::is_contiguous(const Direction &direction) const {
-  const Motion widest = has_conditions() ? Motion::Adjacent : Motion::Near;
+  return suits_vectorizer(direction, has_conditions() ? Motion::Adjacent : Motion::Near);
+}
+
+bool StatementCost::suits_vectorizer(const Direction &direction, Motion widest) const {
   const int width = lanes();
   return width > 1 &&
          std::all_of(statement_.nodes.begin(), statement_.nodes.end(), [&](const Node &node) {
            if (node.is_access())
-             return motion(node, direction) <= widest &&
+             return motion(node, direction) <=
+                        (node.guard == Node::none ? widest : Motion::Adjacent) &&
                     (node.guard == Node::none || machine_.masks_accesses);
            if (node.kind != Kind::Compute)
              return true;

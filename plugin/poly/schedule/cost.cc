@@ -407,7 +407,8 @@ double StatementCost::original(const InnerAxis &axis, Locality locality) const {
                         (flag_tree_loop_vectorize && reassociates && statement_.loop != outside &&
                          nest_.trips[statement_.loop].value_or(1) % lanes() == 0);
   const bool vectorized = is_tried && statement_.share == Share::Whole &&
-                          (!axis.carries || reassociates) && loop.is_contiguous(axis.direction);
+                          (!axis.carries || reassociates) &&
+                          loop.suits_vectorizer(axis.direction, Motion::Near);
   return loop.loop_cost(axis, vectorized, locality) /
          (is_tried && reassociates ? narrow_total_speed(statement_) : 1);
 }

@@ -82,6 +82,7 @@ public:
 private:
   struct Usage;
   struct Timing;
+  bool suits_vectorizer(const Direction &direction, Motion widest) const;
   double loop_cost(const InnerAxis &axis, bool vectorized, Locality locality) const;
   Usage usage(const TileShape &shape, const std::vector<Treatment> &treatments) const;
   Usage access_usage(size_t index, const TileShape &shape, const Treatment &own) const;
