@@ -106,6 +106,37 @@ bool is_unlinked(const isl::set &set, unsigned dimension) {
       .is_subset(set);
 }
 
+isl::set Drift::offsets(const isl::set &set, unsigned dimension) const {
+  return tuple_of(set, {dimension_on(set, dimension).sub(dimension_on(set, leader).scale(factor))})
+      .range();
+}
+
+std::optional<Drift> drift_of(const isl::set &set, unsigned dimension) {
+  // A larger one belongs to a loop that is tiled by hand.
+  constexpr std::int64_t largest = 3;
+  const isl::basic_set hull = simple_hull(first_dimensions(set, dimension + 1));
+  const std::unique_ptr<isl_mat, isl_mat *(*)(isl_mat *)> rows(
+      isl_basic_set_inequalities_matrix(hull.get(), isl_dim_set, isl_dim_div, isl_dim_param,
+                                        isl_dim_cst),
+      isl_mat_free);
+  std::map<std::pair<unsigned, std::int64_t>, std::int64_t> signs;
+  for (int row = 0; row < isl_mat_rows(rows.get()); ++row) {
+    const auto at = [&](unsigned column) {
+      return integer_of(
+          isl::manage(isl_mat_get_element_val(rows.get(), row, static_cast<int>(column))));
+    };
+    const std::int64_t sign = at(dimension);
+    std::vector<Drift> terms;
+    for (unsigned leader = 0; leader < dimension && std::abs(sign) == 1; ++leader)
+      if (at(leader))
+        terms.push_back({leader, -sign * at(leader)});
+    if (terms.size() == 1 && std::abs(terms[0].factor) <= largest &&
+        signs.try_emplace({terms[0].leader, terms[0].factor}, sign).first->second != sign)
+      return terms[0];
+  }
+  return std::nullopt;
+}
+
 bool is_convex(const isl::set &set) {
   return set.n_basic_set() == 1 && isl_basic_set_dim(pieces_of(set)[0].get(), isl_dim_div) == 0;
 }

@@ -9,6 +9,7 @@
 #include <isl/cpp.h>
 #include <isl/ilp.h>
 #include <isl/local_space.h>
+#include <isl/mat.h>
 #include <isl/options.h>
 #include <isl/space.h>
 
@@ -75,6 +76,16 @@ isl::basic_set simple_hull(const isl::set &set);
 
 /// Whether the values of one dimension go with any of the others'.
 bool is_unlinked(const isl::set &set, unsigned dimension);
+
+/// Both a lower and an upper bound of a dimension hold this small multiple of an earlier one.
+struct Drift {
+  unsigned leader;
+  std::int64_t factor;
+
+  /// The values of a dimension, less that multiple.
+  isl::set offsets(const isl::set &set, unsigned dimension) const;
+};
+std::optional<Drift> drift_of(const isl::set &set, unsigned dimension);
 
 /// Whether it is one piece, without divisions.
 bool is_convex(const isl::set &set);

@@ -4,6 +4,7 @@
 #include "poly/expand/arrays.h"
 #include "poly/expand/onto-elements.h"
 #include "poly/expand/scalars.h"
+#include "poly/expand/windows.h"
 #include "poly/model/build.h"
 #include "poly/planned-nest.h"
 #include "poly/schedule/in-order.h"
@@ -68,6 +69,7 @@ Plan plan_expansion(Nest &nest, const IslContext &context, const Goal &goal) {
 }
 
 Plan plan_speed(Nest &nest, const IslContext &context, const Goal &goal) {
+  anchor_windows(nest);
   expand_scalars(nest);
   std::vector<std::string> expansions = map_scalars_onto_elements(nest);
   expansions.erase(std::unique(expansions.begin(), expansions.end()), expansions.end());

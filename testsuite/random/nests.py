@@ -150,7 +150,8 @@ class Kernel:
         if counters and self.rng.random() < 0.3:
             outer = self.rng.choice(counters)
             first, end = self.rng.choice([("0", outer), ("0", f"{outer} + 1"), (outer, end),
-                                          (f"{outer} + 1", end), (outer, f"{outer} + 9")])
+                                          (f"{outer} + 1", end), (outer, f"{outer} + 9"),
+                                          (f"MAX({outer}, 4) - 4", f"MIN({outer} + 5, {end})")])
         elif self.chance():
             first, end = self.rng.choice([("1", end), ("0", "21"), ("0", f"MIN(n, {end} + 2)")])
         start = f"{self.index} {counter} = {first}"

@@ -126,23 +126,12 @@ private:
   }
 
   void rename(Statement &statement, const Forms &forms) const {
-    std::vector<Polynomial> old;
-    for (unsigned depth = 0; depth < statement.domain.tuple_dim(); ++depth)
-      old.push_back(Polynomial::of_atom(nest_.outline.at_dimension(statement.loop, depth)));
+    std::vector<Polynomial> old = counters_of(nest_, statement);
     const Polynomial first = old[depth_] * determinant(forms);
     const Polynomial second = old[depth_ + 1] * determinant(forms);
     old[depth_] = first * forms[1][1] - second * forms[0][1];
     old[depth_ + 1] = second * forms[0][0] - first * forms[1][0];
-
-    const isl::map names = renaming(statement, forms);
-    statement.domain = statement.domain.apply(names);
-    for (Node &node : statement.nodes) {
-      node.polynomial = nest_.atoms.substituted(node.polynomial, old);
-      if (node.length)
-        node.length = nest_.atoms.substituted(*node.length, old);
-      if (node.cells)
-        node.cells = node.cells->apply_domain(names);
-    }
+    change_counters(nest_, statement, old);
   }
 
   Nest &nest_;

@@ -67,6 +67,7 @@ private:
       const auto &[first, stay] = control_.bounds(loop);
       const std::optional<std::int64_t> slack = stay.substituted(loop, first).as_constant();
       nest_.trips.push_back(slack ? std::optional(*slack / -stay.coefficient({loop}) + 1) : slack);
+      nest_.sliding |= nest_.atoms.varies_in(first) ? only(loop) : 0;
     }
   }
 

@@ -90,6 +90,31 @@ void tidy(Nest &nest) {
   nest.statements = std::move(kept);
 }
 
+std::vector<Polynomial> counters_of(const Nest &nest, const Statement &statement) {
+  std::vector<Polynomial> counters;
+  for (unsigned depth = 0; depth < statement.domain.tuple_dim(); ++depth)
+    counters.push_back(Polynomial::of_atom(nest.outline.at_dimension(statement.loop, depth)));
+  return counters;
+}
+
+void change_counters(Nest &nest, Statement &statement, const std::vector<Polynomial> &old) {
+  const isl::set all = isl::set::universe(statement.domain.space());
+  std::vector<isl::pw_aff> values;
+  values.reserve(old.size());
+  for (const Polynomial &value : old)
+    values.push_back(nest.atoms.to_isl(value, all));
+  const isl::map names =
+      tuple_of(all, values).set_range_tuple(isl::manage(isl_set_get_tuple_id(all.get()))).reverse();
+  statement.domain = statement.domain.apply(names);
+  for (Node &node : statement.nodes) {
+    node.polynomial = nest.atoms.substituted(node.polynomial, old);
+    if (node.length)
+      node.length = nest.atoms.substituted(*node.length, old);
+    if (node.cells)
+      node.cells = node.cells->apply_domain(names);
+  }
+}
+
 isl::map original_time(const Nest &nest, size_t index, unsigned deepest) {
   const Statement &statement = nest.statements[index];
   const isl::set &domain = statement.domain;

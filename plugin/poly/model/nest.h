@@ -145,6 +145,7 @@ struct Nest {
   std::vector<Statement> statements;              ///< In their original order, then the scans.
   std::vector<std::pair<int, int>> spans;         ///< The positions that each loop covers.
   std::vector<std::optional<std::int64_t>> trips; ///< Each loop's, if it is constant.
+  LoopSet sliding = 0;                       ///< The loops whose start moves with an outer one.
   std::vector<std::pair<tree, int>> results; ///< Each escaping name, and the scalar it ends in.
   isl::set context;                          ///< The parameter values that the model holds for.
   std::vector<Hoisted> hoisted;
@@ -160,6 +161,12 @@ isl::id array_id(const Nest &nest, int array);
 /// Removes the nodes that nothing needs and the statements that have no effect left, and gives
 /// the rest the tuple names of their places.
 void tidy(Nest &nest);
+
+/// The counters of a statement's loops, outermost first.
+std::vector<Polynomial> counters_of(const Nest &nest, const Statement &statement);
+
+/// Gives a statement new counters, in terms of which `old` gives those that it had.
+void change_counters(Nest &nest, Statement &statement, const std::vector<Polynomial> &old);
 
 /// From a statement's instances to times that order the statements of at most `deepest` loops as
 /// the source does.

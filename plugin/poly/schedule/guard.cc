@@ -285,11 +285,24 @@ Expr size_test(const Planning &planning, const Outcome &outcome, bool misses) {
     const Statement &statement = nest.statements[index];
     Expr instances = 1;
     std::vector<std::pair<std::int64_t, Expr>> minimums;
-    for (unsigned depth = 0; depth < statement.domain.tuple_dim(); ++depth) {
-      const Expr length = FromIsl(nest).bounds(values_of(statement.domain, depth)).length();
+    const isl::set &domain = statement.domain;
+    std::optional<Drift> band;
+    for (unsigned depth = 0; depth < domain.tuple_dim(); ++depth) {
+      Expr length = FromIsl(nest).bounds(values_of(domain, depth)).length();
       const LoopId loop = nest.outline.at_dimension(statement.loop, depth);
       if (least.count(loop) && (!nest.trips[loop] || least.at(loop) > 32))
         minimums.emplace_back(least.at(loop), length);
+      // A diagonal band must be wide enough for a tile, whichever way that lies.
+      if (const std::optional<Drift> drift = drift_of(domain, depth))
+        band = drift;
+      if (band) {
+        const Expr width = FromIsl(nest).bounds(band->offsets(domain, depth)).length();
+        std::int64_t longest = 0;
+        for (const auto &entry : least)
+          longest = std::max(longest, entry.second);
+        minimums.emplace_back(longest, width);
+        length = min_of(length, width);
+      }
       instances = instances * length;
     }
     // The test that most small nests fail goes first.
