@@ -9,8 +9,7 @@ bool stores_along(const Nest &nest, const Statement &statement, LoopId loop) {
   });
 }
 
-/// A loop over a filter's taps also has bounds that slide, where the edges of the image clip it.
-/// Those lie as far apart as the outer loop's.
+/// Bounds that slide backwards are where the edges of an image clip a filter's taps.
 std::optional<Drift> window_in(const isl::set &domain, unsigned depth) {
   const std::optional<Drift> drift = drift_of(domain, depth);
   return drift && drift->factor > 0 ? drift : std::nullopt;

@@ -219,7 +219,8 @@ private:
     const unsigned inner = arrangement_.inner;
     const FromIsl from = frame_.in(box);
     const Frame::Room &room = frame_.room_for(kernel, inner);
-    is_ragged_ |= room.is_ragged;
+    // A filter's taps are cut short only at the image's edges.
+    is_ragged_ |= room.is_ragged && !(planning_.taps & only(band_.loop_along(inner)));
     const FromIsl::Slice filled = from.slice(room.filled, box[inner]);
     Interval stretch = named(code, inner, filled.range);
     for (const isl::basic_set &obstacle : room.obstacles) {
@@ -381,7 +382,7 @@ void BoxWriter::describe(Outcome &outcome) const {
   }
   if (planning_.is_heavy(main))
     outcome.wishes[innermost] = {16, long_strip};
-  outcome.least_lengths[main][innermost] = arrangement_.slides ? 40 : 16;
+  outcome.break_even[main].least_lengths[innermost] = arrangement_.slides ? 40 : 16;
   const bool has_time_tiles = !arrangement_.blocks.empty() && arrangement_.blocks[0];
   if (has_time_tiles)
     outcome.note("time tiles");
@@ -390,7 +391,7 @@ void BoxWriter::describe(Outcome &outcome) const {
     const std::vector<LoopId> loops = free_loops(nest_, band_.group(), main);
     const double cells = static_cast<double>(planning_.machine.l2_bytes) / 2;
     for (LoopId loop : loops)
-      outcome.least_lengths[main][loop] =
+      outcome.break_even[main].least_lengths[loop] =
           loop == loops[0] ? 2 : std::lround(std::pow(cells, 1. / (band_.axes() - 1)));
   }
 }
@@ -402,7 +403,16 @@ void BoxWriter::describe_kernel(Outcome &outcome) const {
   const auto name = [&](unsigned axis) {
     return quoted(nest_.outline.loops[band_.loop_along(axis)].name);
   };
-  std::map<LoopId, std::int64_t> &least = outcome.least_lengths[kernel.statement];
+  BreakEven &sizes = outcome.break_even[kernel.statement];
+  // Any few chains side by side beat one that waits for itself.
+  if (kernel.is_repeatable && !is_ragged_ && shape.steps == 1 && planning_.source_cycles >= 2) {
+    sizes.inner = band_.loop_along(arrangement_.inner);
+    for (const auto &[axis, size] :
+         {std::pair(arrangement_.rows, shape.rows), std::pair(arrangement_.lanes, shape.width())})
+      if (axis)
+        sizes.tile[band_.loop_along(*axis)] = size;
+  }
+  std::map<LoopId, std::int64_t> &least = sizes.least_lengths;
   least[band_.loop_along(arrangement_.inner)] = shape.steps > 1 ? 4 * shape.steps
                                                 : kernel.panel_row_bytes
                                                     ? std::max(2, 32 / shape.lanes)

@@ -38,6 +38,30 @@ LoopSet implied_loops(const Nest &nest) {
   return implied;
 }
 
+/// Such a loop moves a read just as another loop does, and moves no write.
+LoopSet tap_loops(const Nest &nest) {
+  LoopSet all = 0;
+  for (const Statement &statement : nest.statements) {
+    LoopSet taps = 0;
+    LoopSet written = 0;
+    for (const Node &node : statement.nodes) {
+      if (node.kind == Node::Kind::Write)
+        written |= nest.atoms.varies_in(node.polynomial);
+      for (LoopId loop = statement.loop; node.kind == Node::Kind::Read && loop != outside;
+           loop = nest.outline.loops[loop].parent)
+        for (LoopId other = statement.loop; other != outside;
+             other = nest.outline.loops[other].parent)
+          if (const Polynomial step = node.polynomial.factor_of(loop);
+              other != loop && !step.is_zero())
+            for (std::int64_t factor : {1, -1, 2})
+              taps |= node.polynomial.factor_of(other) == step * factor ? only(loop) : 0;
+    }
+    if (written && popcount_hwi(taps & ~written) >= 2)
+      all |= taps & ~written;
+  }
+  return all;
+}
+
 bool any_dependence(const Group &group, unsigned depth,
                     isl::map (*relation)(const isl::map &, unsigned)) {
   return std::any_of(group.dependences.begin(), group.dependences.end(),
@@ -48,6 +72,7 @@ bool any_dependence(const Group &group, unsigned depth,
 
 void Planning::weigh_statements() {
   implied = implied_loops(nest);
+  taps = tap_loops(nest);
   constexpr double border_share = 1. / 64;
   weights.assign(nest.statements.size(), 1);
   pinned.assign(nest.statements.size(), 0);
@@ -78,7 +103,7 @@ StatementCost Planning::cost_of(size_t statement, const Group &group) const {
 
 double Planning::trips(LoopId loop) const {
   constexpr std::int64_t most = 50'000;
-  const std::int64_t guess = implied & only(loop) ? 1 : 500;
+  const std::int64_t guess = implied & only(loop) ? 1 : taps & only(loop) ? 5 : 500;
   return static_cast<double>(std::clamp<std::int64_t>(nest.trips[loop].value_or(guess), 1, most));
 }
 
@@ -193,7 +218,7 @@ void Outcome::then(const Outcome &next) {
   panel_bytes = std::max(panel_bytes, next.panel_bytes);
   for (const std::string &text : next.notes)
     note(text);
-  least_lengths.insert(next.least_lengths.begin(), next.least_lengths.end());
+  break_even.insert(next.break_even.begin(), next.break_even.end());
 }
 
 } // namespace ssaopt::poly

@@ -24,11 +24,14 @@ struct Planning {
   /// needs no axis for them.
   LoopSet implied = 0;
 
+  LoopSet taps =
+      0; ///< Loops over a filter of two or more dimensions, which are likely to be short.
+
   /// Cycles that the source takes for each instance of its heaviest statement, with all data
   /// cached.
   double source_cycles = 1;
 
-  /// Sets `weights`, `pinned` and `implied`.
+  /// Sets `weights`, `pinned`, `implied` and `taps`.
   void weigh_statements();
 
   /// Whether the statement is among those that the nest's time goes to.
@@ -82,6 +85,15 @@ struct Wish {
   std::int64_t size = 1;
 };
 
+/// The sizes at which a statement's new code gains.
+struct BreakEven {
+  std::map<LoopId, std::int64_t> least_lengths;
+
+  /// A tile that gains even when it is part empty: its inner loop, and its size along the others.
+  LoopId inner = outside;
+  std::map<LoopId, std::int64_t> tile{};
+};
+
 /// A way to run a group.
 struct Outcome {
   Code code;
@@ -91,8 +103,7 @@ struct Outcome {
   std::int64_t panel_bytes = 0;
   std::vector<std::string> notes{};
 
-  /// For each statement that gains, the lengths of its loops below which it no longer would.
-  std::map<size_t, std::map<LoopId, std::int64_t>> least_lengths{};
+  std::map<size_t, BreakEven> break_even{}; ///< For each statement that gains.
 
   void note(const std::string &text);
 

@@ -272,50 +272,6 @@ private:
 
 } // namespace
 
-Expr size_test(const Planning &planning, const Outcome &outcome, bool misses) {
-  // The guard and the edges take as long as more instances, if the source is quick at them.
-  const std::int64_t least_instances =
-      misses ? planning.machine.l2_bytes / 8
-             : std::lround(std::max(2000., 5000 / planning.source_cycles));
-  const Nest &nest = planning.nest;
-  Expr any = 0;
-  for (const auto &[index, least] : outcome.least_lengths) {
-    if (!planning.is_heavy(index))
-      continue;
-    const Statement &statement = nest.statements[index];
-    Expr instances = 1;
-    std::vector<std::pair<std::int64_t, Expr>> minimums;
-    const isl::set &domain = statement.domain;
-    std::optional<Drift> band;
-    for (unsigned depth = 0; depth < domain.tuple_dim(); ++depth) {
-      Expr length = FromIsl(nest).bounds(values_of(domain, depth)).length();
-      const LoopId loop = nest.outline.at_dimension(statement.loop, depth);
-      if (least.count(loop) && (!nest.trips[loop] || least.at(loop) > 32))
-        minimums.emplace_back(least.at(loop), length);
-      // A diagonal band must be wide enough for a tile, whichever way that lies.
-      if (const std::optional<Drift> drift = drift_of(domain, depth))
-        band = drift;
-      if (band) {
-        const Expr width = FromIsl(nest).bounds(band->offsets(domain, depth)).length();
-        std::int64_t longest = 0;
-        for (const auto &entry : least)
-          longest = std::max(longest, entry.second);
-        minimums.emplace_back(longest, width);
-        length = min_of(length, width);
-      }
-      instances = instances * length;
-    }
-    // The test that most small nests fail goes first.
-    std::stable_sort(minimums.begin(), minimums.end(),
-                     [](const auto &a, const auto &b) { return a.first > b.first; });
-    Expr is_large = 1;
-    for (const auto &[minimum, length] : minimums)
-      is_large = is_large && Expr(minimum) <= length;
-    any = any || (is_large && Expr(least_instances) <= instances);
-  }
-  return any;
-}
-
 void write_guard(Plan &plan, const Nest &nest, const Expr &is_large) {
   GuardWriter(plan, nest).write(is_large);
 }

@@ -3,12 +3,9 @@
 // not overlap.
 #pragma once
 
-#include "poly/schedule/group.h"
+#include "poly/schedule/from-isl.h"
 
 namespace ssaopt::poly {
-
-/// Whether the nest is large enough to gain from `outcome`, whose gain may lie in `misses` alone.
-Expr size_test(const Planning &planning, const Outcome &outcome, bool misses);
 
 /// Refuses a nest whose guard could never pass.
 void write_guard(Plan &plan, const Nest &nest, const Expr &is_large);

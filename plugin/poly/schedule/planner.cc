@@ -6,6 +6,7 @@
 #include "poly/schedule/boxes.h"
 #include "poly/schedule/guard.h"
 #include "poly/schedule/sharing.h"
+#include "poly/schedule/size-test.h"
 #include "poly/schedule/split.h"
 #include "poly/schedule/tasks.h"
 #include "support/remark.h"

@@ -1,0 +1,79 @@
+#include "poly/schedule/size-test.h"
+
+namespace ssaopt::poly {
+namespace {
+
+using Lengths = std::map<LoopId, Expr>;
+
+/// For shapes such as a tall matrix times a few columns: whether enough of a tile is in use, and
+/// for long enough.
+Expr fills_part_of_tile(const BreakEven &sizes, const Lengths &lengths) {
+  constexpr std::int64_t least_chains = 4;
+  constexpr std::int64_t least_in_tile = 96;
+  constexpr std::int64_t least_in_box = 4000;
+  Expr chains = 1;
+  Expr in_box = lengths.at(sizes.inner);
+  for (const auto &[loop, size] : sizes.tile) {
+    chains = chains * min_of(lengths.at(loop), size);
+    in_box = in_box * lengths.at(loop);
+  }
+  return Expr(least_chains) <= chains && Expr(least_in_tile) <= chains * lengths.at(sizes.inner) &&
+         Expr(least_in_box) <= in_box;
+}
+
+Expr is_large(const Nest &nest, const Statement &statement, const BreakEven &sizes,
+              std::int64_t least_instances) {
+  const isl::set &domain = statement.domain;
+  const std::map<LoopId, std::int64_t> &least = sizes.least_lengths;
+  std::int64_t most = 0;
+  for (const auto &entry : least)
+    most = std::max(most, entry.second);
+
+  Lengths lengths;
+  Expr instances = 1;
+  std::vector<std::pair<std::int64_t, Expr>> minimums;
+  std::optional<Drift> band;
+  for (unsigned depth = 0; depth < domain.tuple_dim(); ++depth) {
+    const LoopId loop = nest.outline.at_dimension(statement.loop, depth);
+    Expr &length = lengths[loop] = FromIsl(nest).bounds(values_of(domain, depth)).length();
+    if (least.count(loop) && (!nest.trips[loop] || least.at(loop) > 32))
+      minimums.emplace_back(least.at(loop), length);
+    // A diagonal band must be wide enough for a tile, whichever way that lies.
+    if (const std::optional<Drift> drift = drift_of(domain, depth))
+      band = drift;
+    if (band) {
+      const Expr width = FromIsl(nest).bounds(band->offsets(domain, depth)).length();
+      minimums.emplace_back(most, width);
+      length = min_of(length, width);
+    }
+    instances = instances * length;
+  }
+
+  // The test that most small nests fail goes first.
+  std::stable_sort(minimums.begin(), minimums.end(),
+                   [](const auto &a, const auto &b) { return a.first > b.first; });
+  Expr has_lengths = 1;
+  for (const auto &[minimum, length] : minimums)
+    has_lengths = has_lengths && Expr(minimum) <= length;
+  const Expr has_instances = Expr(least_instances) <= instances;
+  const auto differs = [&](const auto &entry) { return !(entry.second == minimums[0].second); };
+  if (sizes.tile.empty() || std::none_of(minimums.begin(), minimums.end(), differs))
+    return has_lengths && has_instances;
+  return has_instances && (has_lengths || fills_part_of_tile(sizes, lengths));
+}
+
+} // namespace
+
+Expr size_test(const Planning &planning, const Outcome &outcome, bool misses) {
+  // The guard and the edges take as long as more instances, if the source is quick at them.
+  const std::int64_t least_instances =
+      misses ? planning.machine.l2_bytes / 8
+             : std::lround(std::max(2000., 5000 / planning.source_cycles));
+  Expr any = 0;
+  for (const auto &[index, sizes] : outcome.break_even)
+    if (planning.is_heavy(index))
+      any = any || is_large(planning.nest, planning.nest.statements[index], sizes, least_instances);
+  return any;
+}
+
+} // namespace ssaopt::poly
