@@ -71,8 +71,18 @@ KERNEL void slender(int rows, int columns, int depth, const double *a, double *c
         c[i * columns + j] += a[i * depth + k] * a[k * columns + j];
 }
 
+// The factor's element is overwritten, so it needs a cell of its own for each step and row.
+KERNEL void eliminate(int n, double *c) {
+  for (int k = 0; k < n; k++) // { dg-optimized "expanded 'factor' along 'k' and 'i'.*packed" }
+    for (int i = k + 1; i < n; i++) {
+      const double factor = c[i * n + k] / (c[k * n + k] + 1000);
+      for (int j = k; j < n; j++)
+        c[i * n + j] -= factor * c[k * n + j];
+    }
+}
+
 int main(void) {
-  const int sizes[] = {4, 33, 64, 150};
+  const int sizes[] = {4, 33, 64, 170};
   for (int size = 0; size < COUNT(sizes); size++) {
     const int n = sizes[size];
     const long cells = (long)n * n;
@@ -88,6 +98,7 @@ int main(void) {
       slender(n, few, n, a, c);
       slender(n, n, few, a, c);
     }
+    eliminate(n, c);
     free(a);
     show_and_free(c, cells);
   }

@@ -17,6 +17,9 @@ constexpr double storeless_margin = 1.05;
 /// Rows that a tile streams from at once, when nothing is reused: few enough to prefetch.
 constexpr std::int64_t streamed_rows = 16;
 
+/// Iterations of a vector loop whose data stay in L1.
+constexpr std::int64_t cached_strip = 512;
+
 /// Of a tile. With no more than that in all, nothing would share a panel.
 constexpr int most_rows = 8;
 
@@ -55,7 +58,11 @@ public:
             try_kernels({plain.order, {}, inner, rows, lanes}, best);
     if (!best)
       return plain;
-    const double needed = best->kernels[0].is_repeatable ? storeless_margin : kernel_margin;
+    // Each pass of a plain loop would load the gaps between its elements too.
+    const double needed = !best->kernels[0].is_repeatable ? kernel_margin
+                          : passes_again(plain.order) && has_gaps(plain.order.back())
+                              ? 1 / kernel_margin
+                              : storeless_margin;
     if (best->cycles * (planning_.force ? 0.5 : needed) > plain.cycles)
       return plain;
     for (size_t statement : heavy)
@@ -147,6 +154,21 @@ private:
     return blocks;
   }
 
+  /// Whether `order` has the loop that was innermost pass over the same data again and again.
+  bool passes_again(const std::vector<unsigned> &order) const {
+    const LoopId innermost = nest_.statements[main_].loop;
+    return order.size() > 1 && band_.group().strips.empty() &&
+           band_.loop_along(order.end()[-2]) == innermost &&
+           !cost_of(main_).crosses_rows({{innermost, 1}});
+  }
+
+  bool has_gaps(unsigned axis) const {
+    const std::vector<Node> &nodes = nest_.statements[main_].nodes;
+    return std::any_of(nodes.begin(), nodes.end(), [&](const Node &node) {
+      return std::abs(cost_of(main_).stride(node, axes_[axis].direction)) > 1;
+    });
+  }
+
   Arrangement best_plain() const {
     Arrangement best;
     if (band_.axes() == 0)
@@ -171,6 +193,10 @@ private:
         if (other != axis)
           best.order.push_back(other);
       best.order.push_back(axis);
+      if (best.blocks.empty() && passes_again(best.order)) {
+        best.blocks.resize(band_.axes());
+        best.blocks.back() = cached_strip;
+      }
       best.slides = spared > 0;
       best.cycles = cycles;
     }

@@ -418,11 +418,17 @@ void BoxWriter::describe_kernel(Outcome &outcome) const {
                                                     ? std::max(2, 32 / shape.lanes)
                                                 : arrangement_.lanes ? 2
                                                                      : 4;
-  outcome.wishes[band_.loop_along(arrangement_.inner)] = {1, arrangement_.depth ? arrangement_.depth
-                                                                                : 1024};
+  outcome.wishes[band_.loop_along(arrangement_.inner)] = {
+      kernel.panel_row_bytes ? std::min<std::int64_t>(arrangement_.depth, 48) : 1,
+      arrangement_.depth ? arrangement_.depth : 1024};
   if (const std::optional<unsigned> axis = arrangement_.lanes) {
     outcome.note("vectorised " + name(*axis));
     least[band_.loop_along(*axis)] = least_lanes_length();
+    // The triangle may lie across the other two axes.
+    if (arrangement_.rows && is_ragged_ && is_unlinked(band_.region(kernel.statement), *axis)) {
+      std::int64_t &inner = least[band_.loop_along(arrangement_.inner)];
+      inner = std::max(inner, std::exchange(least[band_.loop_along(*axis)], shape.lanes));
+    }
     outcome.wishes[band_.loop_along(*axis)] = {
         shape.width(), std::max(shape.width(), kernel.panel_row_bytes ? 1 : 64)};
   }

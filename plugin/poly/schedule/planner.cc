@@ -225,6 +225,11 @@ private:
                : sequential;
   }
 
+  bool has_tiles(const Group &part) const {
+    const std::optional<Band> band = Band::find(planning_, part);
+    return band && band->axes() > 2 && !band->is_skewed();
+  }
+
   /// Takes a step towards settling the part's scalars.
   Outcome surround(const Group &part, const std::vector<LoopId> &loops) {
     constexpr std::ptrdiff_t most_window_axes = 2;
@@ -242,7 +247,16 @@ private:
     const auto later = std::count_if(next + 1, loops.end(),
                                      [&](LoopId loop) { return is_home(loop) && is_useful(loop); });
     const bool has_room = next - loops.begin() < most_window_axes && later < most_window_axes;
-    return has_room && is_useful(*next) ? in_strips(part, *next) : in_order(part, *next);
+    if (has_room && is_useful(*next))
+      return in_strips(part, *next);
+    // Tiles gain by strips even of loops that must run in order, as in Gaussian elimination.
+    const auto homes = std::count_if(loops.begin(), loops.end(), is_home);
+
+    Outcome sequential = in_order(part, *next);
+    if (homes > most_window_axes || !has_tiles(part))
+      return sequential;
+    Outcome tiled = in_strips(part, *next);
+    return tiled.cycles * least_gain < sequential.cycles ? tiled : sequential;
   }
 
   Outcome one_by_one(Group group, LoopId loop) {
