@@ -383,6 +383,11 @@ void BoxWriter::describe(Outcome &outcome) const {
   if (planning_.is_heavy(main))
     outcome.wishes[innermost] = {16, long_strip};
   outcome.break_even[main].least_lengths[innermost] = arrangement_.slides ? 40 : 16;
+  // A few lanes do not beat a short loop whose totals stay in registers.
+  if (const StatementCost cost = planning_.cost_of(main, band_.group());
+      innermost != original && !cost.crosses_rows({{original, 1}}) &&
+      !band_.group().fixed.count(original))
+    outcome.break_even[main].least_lengths[original] = 32 / cost.lanes();
   const bool has_time_tiles = !arrangement_.blocks.empty() && arrangement_.blocks[0];
   if (has_time_tiles)
     outcome.note("time tiles");
@@ -413,7 +418,7 @@ void BoxWriter::describe_kernel(Outcome &outcome) const {
         sizes.tile[band_.loop_along(*axis)] = size;
   }
   std::map<LoopId, std::int64_t> &least = sizes.least_lengths;
-  least[band_.loop_along(arrangement_.inner)] = shape.steps > 1 ? 4 * shape.steps
+  least[band_.loop_along(arrangement_.inner)] = shape.steps > 1 ? std::max(4 * shape.steps, 32)
                                                 : kernel.panel_row_bytes
                                                     ? std::max(2, 32 / shape.lanes)
                                                 : arrangement_.lanes ? 2
@@ -424,11 +429,13 @@ void BoxWriter::describe_kernel(Outcome &outcome) const {
   if (const std::optional<unsigned> axis = arrangement_.lanes) {
     outcome.note("vectorised " + name(*axis));
     least[band_.loop_along(*axis)] = least_lanes_length();
+    // The slanted edges of a band, or of a wavefront, each take as many steps as the tile is wide.
+    sizes.least_band = std::int64_t{4} * shape.width();
+    std::int64_t &inner = least[band_.loop_along(arrangement_.inner)];
+    inner = std::max(inner, band_.is_skewed() ? sizes.least_band : 0);
     // The triangle may lie across the other two axes.
-    if (arrangement_.rows && is_ragged_ && is_unlinked(band_.region(kernel.statement), *axis)) {
-      std::int64_t &inner = least[band_.loop_along(arrangement_.inner)];
+    if (arrangement_.rows && is_ragged_ && is_unlinked(band_.region(kernel.statement), *axis))
       inner = std::max(inner, std::exchange(least[band_.loop_along(*axis)], shape.lanes));
-    }
     outcome.wishes[band_.loop_along(*axis)] = {
         shape.width(), std::max(shape.width(), kernel.panel_row_bytes ? 1 : 64)};
   }

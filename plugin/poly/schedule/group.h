@@ -89,6 +89,8 @@ struct Wish {
 struct BreakEven {
   std::map<LoopId, std::int64_t> least_lengths;
 
+  std::int64_t least_band = 0; ///< For instances that lie in a diagonal band, its width.
+
   /// A tile that gains even when it is part empty: its inner loop, and its size along the others.
   LoopId inner = outside;
   std::map<LoopId, std::int64_t> tile{};

@@ -8,24 +8,28 @@ using Lengths = std::map<LoopId, Expr>;
 /// For shapes such as a tall matrix times a few columns: whether enough of a tile is in use, and
 /// for long enough.
 Expr fills_part_of_tile(const BreakEven &sizes, const Lengths &lengths) {
-  constexpr std::int64_t least_chains = 4;
+  // The core overlaps short chains by itself, so then it takes far more of them to gain.
+  constexpr std::int64_t long_chain = 64;
+  constexpr std::int64_t many_chains = 48;
   constexpr std::int64_t least_in_tile = 96;
   constexpr std::int64_t least_in_box = 4000;
+  const std::int64_t few_chains = sizes.tile.size() == 1 ? 4 : 9;
+  const Expr &length = lengths.at(sizes.inner);
   Expr chains = 1;
-  Expr in_box = lengths.at(sizes.inner);
+  Expr in_box = length;
   for (const auto &[loop, size] : sizes.tile) {
     chains = chains * min_of(lengths.at(loop), size);
     in_box = in_box * lengths.at(loop);
   }
-  return Expr(least_chains) <= chains && Expr(least_in_tile) <= chains * lengths.at(sizes.inner) &&
-         Expr(least_in_box) <= in_box;
+  return select(Expr(long_chain) <= length, few_chains, many_chains) <= chains &&
+         Expr(least_in_tile) <= chains * length && Expr(least_in_box) <= in_box;
 }
 
 Expr is_large(const Nest &nest, const Statement &statement, const BreakEven &sizes,
               std::int64_t least_instances) {
   const isl::set &domain = statement.domain;
   const std::map<LoopId, std::int64_t> &least = sizes.least_lengths;
-  std::int64_t most = 0;
+  std::int64_t most = sizes.least_band;
   for (const auto &entry : least)
     most = std::max(most, entry.second);
 
