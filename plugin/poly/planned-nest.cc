@@ -71,8 +71,7 @@ Plan plan_expansion(Nest &nest, const IslContext &context, const Goal &goal) {
 Plan plan_speed(Nest &nest, const IslContext &context, const Goal &goal) {
   anchor_windows(nest);
   expand_scalars(nest);
-  std::vector<std::string> expansions = map_scalars_onto_elements(nest);
-  expansions.erase(std::unique(expansions.begin(), expansions.end()), expansions.end());
+  const std::vector<std::string> expansions = map_scalars_onto_elements(nest);
   dump_within_budget(context, [&] {
     dump_model(nest);
     for (const Dependence &dependence :
@@ -80,9 +79,7 @@ Plan plan_speed(Nest &nest, const IslContext &context, const Goal &goal) {
       dump_line("dependence " + text_of(dependence.pairs.gist_params(nest.context)));
   });
   context.allow(plan_budget);
-  Plan plan = plan_nest(nest, goal);
-  plan.notes.insert(plan.notes.begin(), expansions.begin(), expansions.end());
-  return plan;
+  return plan_nest(nest, goal, expansions);
 }
 
 } // namespace

@@ -81,8 +81,35 @@ KERNEL void eliminate(int n, double *c) {
     }
 }
 
+// With constant sizes GCC merges range tests, threads the choices, and hides the length of a row.
+enum { N = 230 };
+
+KERNEL void padded(int r, const double (*a)[N], double (*c)[N]) {
+  for (int i = 0; i < N; i++) // { dg-optimized "vectorised 'j'.*register tile" }
+    for (int j = 0; j < N; j++)
+      for (int y = -r; y <= r; y++)
+        for (int x = -r; x <= r; x++)
+          if (i + y >= 0 && i + y < N && j + x >= 0 && j + x < N)
+            c[i][j] += a[i + y][j + x];
+}
+
+KERNEL void on_torus(const double (*a)[N], double (*c)[N]) {
+  for (int j = 0; j < N; j++) // { dg-optimized "vectorised 'j'" }
+    for (int i = 0; i < N; i++) {
+      const int left = j == 0 ? N - 1 : j - 1;
+      const int right = j == N - 1 ? 0 : j + 1;
+      c[i][j] += a[i][left] - a[i][right];
+    }
+}
+
+KERNEL void by_diagonals(double (*c)[N]) {
+  for (int d = 2; d <= 2 * N - 2; d++) // { dg-optimized "register tile" }
+    for (int i = MAX(1, d - N + 1); i <= MIN(N - 1, d - 1); i++)
+      c[i][d - i] += 0.25 * (c[i - 1][d - i] + c[i][d - i - 1]);
+}
+
 int main(void) {
-  const int sizes[] = {4, 33, 64, 170};
+  const int sizes[] = {4, 33, 64, N};
   for (int size = 0; size < COUNT(sizes); size++) {
     const int n = sizes[size];
     const long cells = (long)n * n;
@@ -99,6 +126,11 @@ int main(void) {
       slender(n, n, few, a, c);
     }
     eliminate(n, c);
+    if (n == N) {
+      padded(2, (void *)a, (void *)c);
+      on_torus((void *)a, (void *)c);
+      by_diagonals((void *)c);
+    }
     free(a);
     show_and_free(c, cells);
   }
@@ -108,4 +140,6 @@ int main(void) {
 // The window is counted from its middle, and the guard wants a stride that is not negative.
 // { dg-final { scan-dump nest {a\[i\*n \+ y\*n \+ j \+ x\] \+ sum} } }
 // { dg-final { scan-dump nest {c\[i\*\(n - k \+ 1\) \+ j\]} } }
+// { dg-final { scan-dump-not nest {: r_p\d+ = 0} } }
+// { dg-final { scan-dump nest {c_0\[i1, i0 - i1\]} } }
 // { dg-final { same-as-plain } }

@@ -116,7 +116,8 @@ class Kernel:
         return self.rng.choice([data, data, f"{x} != {y} + 1", f"{x} > 0", f"{x} % 2 == 0",
                                 f"{x} < {y}", f"{x} < m && {data}", f"{x} == 0 || {y} == 0",
                                 "p > 9", f"{x} == 1 || {data}", f"{x} != {y}", f"{x} + {y} < n",
-                                f"{x} > 0 && {y} < n"])
+                                f"{x} > 0 && {y} < n", f"{x} - {y} >= 0 && {x} - {y} < 7",
+                                f"{x} < 3 || {x} > 17"])
 
     def statement(self, counters, scalars):
         if self.chance(0.7):

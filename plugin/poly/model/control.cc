@@ -75,6 +75,14 @@ isl::set Control::where(const Test &test, const isl::set &domain) const {
     return where(test.parts[1], where(test.parts[0], domain));
   if (test.relation == Test::Relation::Either)
     return where(test.parts[0], domain).unite(where(test.parts[1], domain)).coalesce();
+  // A bound by a minimum is two bounds, which isl does not always recover from the two cases.
+  for (const auto &[monomial, coefficient] : test.value.terms())
+    if (const Atom *atom = monomial.empty() ? nullptr : &atoms_[monomial[0]];
+        test.relation == Test::Relation::AtLeast && atom && atom->varies_in &&
+        atom->kind == (coefficient > 0 ? Atom::Kind::Min : Atom::Kind::Max))
+      return where(
+          {test.value.substituted(monomial[0], atom->left), test.relation},
+          where({test.value.substituted(monomial[0], atom->right), test.relation}, domain));
   const isl::pw_aff value = atoms_.to_isl(test.value, domain);
   const isl::pw_aff zero = constant_on(domain, 0);
   const isl::set holds = test.relation == Test::Relation::AtLeast ? value.ge_set(zero)

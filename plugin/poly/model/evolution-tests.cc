@@ -8,6 +8,22 @@ namespace ssaopt::poly {
 using Kind = Atom::Kind;
 using Relation = Test::Relation;
 
+namespace {
+
+bool comes_from_signed(tree value) {
+  for (int steps = 0; steps < 4 && TREE_CODE(value) == SSA_NAME; ++steps) {
+    gimple *definition = SSA_NAME_DEF_STMT(value);
+    if (!is_gimple_assign(definition) || gimple_vuse(definition))
+      break;
+    value = gimple_assign_rhs1(definition);
+    if (gimple_assign_cast_p(definition))
+      return !TYPE_UNSIGNED(TREE_TYPE(value));
+  }
+  return false;
+}
+
+} // namespace
+
 Test Test::negated() const {
   if (!parts.empty())
     return {0,
@@ -60,6 +76,29 @@ Evolution::Comparison Evolution::comparison(tree_code code, tree left, tree righ
                                            : Relation::AtLeast);
 }
 
+/// GCC turns `0 <= x && x < 100` into one comparison, for which `x` wraps around on purpose.
+std::optional<Test> Evolution::range_test(tree_code code, tree left, tree right, basic_block where,
+                                          std::vector<Form> &forms) {
+  tree type = TREE_TYPE(left);
+  if ((code != LE_EXPR && code != GT_EXPR) || !INTEGRAL_TYPE_P(type) || !TYPE_UNSIGNED(type) ||
+      !is_index_type(type) || !tree_fits_shwi_p(right) || tree_to_shwi(right) >= parameter_limit ||
+      !comes_from_signed(left))
+    return std::nullopt;
+  const std::int64_t last = tree_to_shwi(right);
+  Result form = at(left, where);
+  const std::optional<Polynomial> value = form ? atoms_.as_affine(form->value) : std::nullopt;
+  if (!value)
+    return std::nullopt;
+  if (TYPE_PRECISION(type) < widest - 1) {
+    const std::int64_t most = (std::int64_t{1} << TYPE_PRECISION(type)) - 1;
+    form = oblige(*form, {*value, where, last - most, most});
+  }
+  forms.push_back(*form);
+  const Test inside{
+      0, Relation::Both, {{*value, Relation::AtLeast}, {*value * -1 + last, Relation::AtLeast}}};
+  return code == LE_EXPR ? inside : inside.negated();
+}
+
 /// GCC turns `&&` and `||` into arithmetic where it can. Adds what the test rests on to `forms`.
 std::optional<Test> Evolution::compound_test(tree truth, std::vector<Form> &forms, unsigned depth) {
   constexpr unsigned deepest = 3;
@@ -78,6 +117,8 @@ std::optional<Test> Evolution::compound_test(tree truth, std::vector<Form> &form
                    Test{0, code == BIT_AND_EXPR ? Relation::Both : Relation::Either, {*a, *b}})
              : std::nullopt;
   }
+  if (std::optional<Test> range = range_test(code, left, right, gimple_bb(definition), forms))
+    return range;
   const Comparison compared = TREE_CODE_CLASS(code) == tcc_comparison
                                   ? comparison(code, left, right, gimple_bb(definition))
                                   : std::nullopt;
@@ -92,7 +133,8 @@ std::optional<Test> Evolution::compound_test(edge e, std::vector<Form> &forms) {
   const std::optional<Test> compound =
       gimple_cond_code(branch) == NE_EXPR && integer_zerop(gimple_cond_rhs(branch))
           ? compound_test(gimple_cond_lhs(branch), forms, 0)
-          : std::nullopt;
+          : range_test(gimple_cond_code(branch), gimple_cond_lhs(branch), gimple_cond_rhs(branch),
+                       e->src, forms);
   const auto is_visible = [&](const Form &form) {
     return !(atoms_.varies_in(form.value) & ~outline_.loops_around(outline_.loop_of(e->src)));
   };
@@ -150,7 +192,10 @@ Evolution::Result Evolution::stay_form(LoopId loop) {
   std::vector<Comparison> tests;
   for (edge exit : outline_.loops[loop].exits) {
     std::vector<Form> forms;
-    const std::optional<Test> compound = compound_test(other_way(exit), forms);
+    const bool tests_truth =
+        TREE_CODE(TREE_TYPE(gimple_cond_lhs(final_statement(exit->src)))) == BOOLEAN_TYPE;
+    const std::optional<Test> compound =
+        tests_truth ? compound_test(other_way(exit), forms) : std::nullopt;
     if (!compound) {
       tests.push_back(comparison(other_way(exit)));
       continue;
@@ -187,11 +232,23 @@ Polynomial Evolution::if_at_least_zero(const Polynomial &test, const Polynomial 
 
 /// What `phi` is once control has taken `e`.
 Evolution::Result Evolution::of_arm(gphi *phi, edge e, unsigned depth) {
-  while (e->dest != gimple_bb(phi) && single_pred_p(e->dest) && single_succ_p(e->dest))
-    e = single_succ_edge(e->dest);
-  if (e->dest == gimple_bb(phi))
-    return exactly_affine(PHI_ARG_DEF_FROM_EDGE(phi, e), e->src);
-  return single_pred_p(e->dest) ? of_choice(phi, e->dest, depth + 1) : std::nullopt;
+  // Jump threading leaves arms that join each other on the way.
+  std::vector<edge> path{e};
+  while (e->dest != gimple_bb(phi) && single_succ_p(e->dest) && outline_.contains(e->dest) &&
+         e->dest->loop_father == gimple_bb(phi)->loop_father &&
+         e->dest != e->dest->loop_father->header)
+    path.push_back(e = single_succ_edge(e->dest));
+  if (e->dest != gimple_bb(phi))
+    return single_pred_p(e->dest) ? of_choice(phi, e->dest, depth + 1) : std::nullopt;
+  tree value = gimple_phi_result(phi);
+  basic_block where = e->src;
+  for (auto step = path.rbegin(); step != path.rend() && TREE_CODE(value) == SSA_NAME; ++step)
+    if (auto *join = dyn_cast<gphi *>(SSA_NAME_DEF_STMT(value));
+        join && gimple_bb(join) == (*step)->dest) {
+      value = PHI_ARG_DEF_FROM_EDGE(join, *step);
+      where = (*step)->src;
+    }
+  return exactly_affine(value, where);
 }
 
 /// What `phi` is once control has reached `branch`, if affine tests alone lead on to it.

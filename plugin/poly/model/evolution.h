@@ -99,6 +99,8 @@ private:
   Polynomial first_counter(LoopId loop);
   Comparison comparison(tree_code code, tree left, tree right, basic_block where);
   Comparison comparison(edge e);
+  std::optional<Test> range_test(tree_code code, tree left, tree right, basic_block where,
+                                 std::vector<Form> &forms);
   std::optional<Test> compound_test(tree truth, std::vector<Form> &forms, unsigned depth);
   std::optional<Test> compound_test(edge e, std::vector<Form> &forms);
   Result margin_of(LoopId loop, const Comparison &compared);

@@ -57,6 +57,17 @@ private:
     return fixed;
   }
 
+  /// Loops along diagonals may have no stride that is exactly a row.
+  std::int64_t declared_row_near(std::int64_t stride) const {
+    for (const Offset &offset : offsets_)
+      for (tree part = offset.reference; part && TREE_CODE(part) == ARRAY_REF;
+           part = TREE_OPERAND(part, 0))
+        if (const std::int64_t row = int_size_in_bytes(TREE_TYPE(TREE_OPERAND(part, 0)));
+            std::abs(row - stride) <= std::min(2 * widest_element, stride / level_ratio))
+          return row;
+    return stride;
+  }
+
   void find_strides() {
     std::map<Monomial, std::int64_t> symbolic;
     std::map<std::int64_t, unsigned> constant;
@@ -78,7 +89,7 @@ private:
         const auto commonest =
             std::max_element(stride, constant.upper_bound(stride->first + stride->first / 2),
                              [](const auto &a, const auto &b) { return a.second < b.second; });
-        strides_.push_back({{}, commonest->first});
+        strides_.push_back({{}, declared_row_near(commonest->first)});
       }
       largest = std::max(largest, stride->first);
     }
@@ -242,7 +253,8 @@ void lay_out(Nest &nest, int index, const std::vector<Node *> &accesses) {
   for (const Node *access : accesses)
     offsets.push_back(
         {access->polynomial - Polynomial::of_atom(*nest.atoms.base_of(access->polynomial)),
-         access->cells->domain(), access->length.value_or(int_size_in_bytes(access->type))});
+         access->cells->domain(), access->length.value_or(int_size_in_bytes(access->type)),
+         access->value});
   std::vector<isl::map> cells;
   const std::optional<Layout> layout = find_layout(nest.atoms, offsets, cells);
   if (!layout)

@@ -11,7 +11,8 @@ namespace ssaopt::poly {
 struct Offset {
   Polynomial bytes;
   isl::set domain;
-  Polynomial width; ///< In bytes.
+  Polynomial width;           ///< In bytes.
+  tree reference = NULL_TREE; ///< Its array types, if it has any, tell the lengths of rows.
 };
 
 /// Also gives, for each offset, the map from its domain to its subscripts. Nothing if a subscript

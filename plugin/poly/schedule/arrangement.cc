@@ -121,7 +121,9 @@ private:
     if (ordered_[axis])
       return 0;
     const unsigned across = band_.axes() - (axis + 1 == band_.axes() ? 2 : 1);
-    const int rows = band_.axes() > 1 && !ordered_[across] ? jammed_rows : 1;
+    // Time steps are no rows.
+    const int rows =
+        band_.axes() > (band_.is_skewed() ? 2 : 1) && !ordered_[across] ? jammed_rows : 1;
     const Slides slides = cost_of(main_).slides(
         axes_[axis].direction, rows > 1 ? axes_[across].direction : Direction(), rows);
     const std::vector<Node> &nodes = nest_.statements[main_].nodes;

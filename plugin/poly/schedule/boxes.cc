@@ -435,13 +435,14 @@ void BoxWriter::describe_kernel(Outcome &outcome) const {
     inner = std::max(inner, band_.is_skewed() ? sizes.least_band : 0);
     // The triangle may lie across the other two axes.
     if (arrangement_.rows && is_ragged_ && is_unlinked(band_.region(kernel.statement), *axis))
-      inner = std::max(inner, std::exchange(least[band_.loop_along(*axis)], shape.lanes));
+      least[band_.loop_along(*arrangement_.rows)] =
+          std::exchange(least[band_.loop_along(*axis)], std::max(shape.lanes, 8));
     outcome.wishes[band_.loop_along(*axis)] = {
         shape.width(), std::max(shape.width(), kernel.panel_row_bytes ? 1 : 64)};
   }
   if (const std::optional<unsigned> axis = arrangement_.rows) {
     outcome.note("jammed " + name(*axis));
-    least[band_.loop_along(*axis)] = shape.rows;
+    least.emplace(band_.loop_along(*axis), shape.rows);
     outcome.wishes[band_.loop_along(*axis)] = {shape.rows,
                                                kernel.panel_row_bytes ? block_rows() : shape.rows};
   }

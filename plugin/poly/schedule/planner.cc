@@ -400,7 +400,7 @@ Outcome plan_both_ways(Nest &nest, Planning &planning, const std::vector<Depende
 
 } // namespace
 
-Plan plan_nest(Nest &nest, const Goal &goal) {
+Plan plan_nest(Nest &nest, const Goal &goal, const std::vector<std::string> &notes) {
   const bool force = goal.force;
   Plan plan;
   Planning planning{nest, plan.variables, force, goal.threads, panel_budget};
@@ -411,7 +411,10 @@ Plan plan_nest(Nest &nest, const Goal &goal) {
   const double before_if_cached = original.original_cycles(dependences, Locality::Cached);
   planning.source_cycles =
       before_if_cached / *std::max_element(planning.weights.begin(), planning.weights.end());
-  Outcome outcome = plan_both_ways(nest, planning, dependences);
+  Outcome outcome;
+  for (const std::string &text : notes)
+    outcome.note(text);
+  outcome.then(plan_both_ways(nest, planning, dependences));
   dump_line("estimated gain: " + std::to_string(before / outcome.cycles));
   if (!force && outcome.cycles * least_gain > before)
     refuse(Reason::Unprofitable, "no order that its dependences allow would be clearly faster");

@@ -17,6 +17,6 @@
 namespace ssaopt::poly {
 
 /// Unless forced, refuses a nest that would not be clearly faster.
-Plan plan_nest(Nest &nest, const Goal &goal);
+Plan plan_nest(Nest &nest, const Goal &goal, const std::vector<std::string> &notes);
 
 } // namespace ssaopt::poly
