@@ -38,8 +38,8 @@ struct Outline {
     class loop *source;
     LoopId parent;
     unsigned depth; ///< 0 for the outermost; the loop's dimension in its statements' domains.
-    std::vector<edge>
-        exits; ///< In the order of their tests. All go to one place, with the same values.
+    /// In the order of their tests. All go to one place, with the same values.
+    std::vector<edge> exits;
     edge back;
     int first_rank;
     int last_rank;

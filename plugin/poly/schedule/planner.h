@@ -16,7 +16,8 @@
 
 namespace ssaopt::poly {
 
-/// Unless forced, refuses a nest that would not be clearly faster.
+/// Unless forced, refuses a nest that would not be clearly faster. `notes` tell what was done
+/// to it before.
 Plan plan_nest(Nest &nest, const Goal &goal, const std::vector<std::string> &notes);
 
 } // namespace ssaopt::poly
