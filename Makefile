@@ -180,11 +180,11 @@ CODE = $(call code_in,include plugin testsuite docs)
 format:
 	@clang-format -i $(CODE)
 
-lint: $(BUILD)/headers.ok
+lint: $(BUILD)/pch/gcc.h.gch $(BUILD)/pch/isl.h.gch
 	@clang-format --dry-run --Werror $(CODE)
 	@shellcheck .ci/run testsuite/lib/*.sh
 	@flake8 --max-line-length=110 testsuite
-	@$(SCRIPT) testsuite/lib/lint.py $(CXX) $(LANGUAGE) $(CPPFLAGS) $(WARNINGS)
+	@$(SCRIPT) testsuite/lib/lint.py $(COMPILE) -- $(LANGUAGE) $(CPPFLAGS) $(WARNINGS)
 
 # Installing
 

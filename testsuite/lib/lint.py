@@ -1,15 +1,15 @@
 #!/usr/bin/env python3
 """Checks the direction of includes, type-checks with -Werror, and runs clang-tidy on all code.
-Arguments: the C++ compiler and its flags."""
+Arguments: the command that compiles the plugin, `--`, and the flags for clang-tidy."""
 
 import re
 import sys
 
-from harness import ROOT, attempt, check, in_parallel, run
+from harness import BUILD, ROOT, attempt, check, in_parallel, run
 
 LAYERS = ["support", "ssa", "alias", "region", "poly/model", "poly/expand", "poly/schedule",
           "poly/codegen", "poly/planned", "passes", "driver"]
-COMPILER, *FLAGS = sys.argv[1:]
+COMPILE, FLAGS = sys.argv[1:sys.argv.index("--")], sys.argv[sys.argv.index("--") + 1:]
 
 
 def files(pattern, *folders):
@@ -33,8 +33,13 @@ def check_includes():
 
 def jobs():
     sources = files("*.cc", "plugin")
-    for path in sources + files("*.h", "include"):
-        yield [COMPILER, *FLAGS, "-Werror", "-fsyntax-only", "-x", "c++", "-include", path, "/dev/null"]
+    type_check = [*COMPILE, "-Werror", "-fsyntax-only"]
+    for path in [*files("*.h", "include"), ROOT / "plugin/poly/isl.h"]:
+        yield [*type_check, "-x", "c++", "-include", path, "/dev/null"]
+    # The precompiled headers are among those just checked.
+    for path in sources:
+        header = "isl.h" if path.is_relative_to(ROOT / "plugin/poly") else "gcc.h"
+        yield [*type_check, "-include", BUILD / "pch" / header, path]
     tidy = ["clang-tidy", "--quiet"]
     for path in sources + files("*.cc", "testsuite", "docs"):
         flags = [*FLAGS, "-w"]
