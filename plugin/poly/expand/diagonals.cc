@@ -80,17 +80,14 @@ private:
     return Forms{forms[0], forms[1]};
   }
 
-  /// From a statement's instances to their new counters.
-  isl::map renaming(const Statement &statement, const Forms &forms) const {
-    const isl::set all = isl::set::universe(statement.domain.space());
-    std::vector<isl::pw_aff> counters;
-    for (unsigned depth = 0; depth < all.tuple_dim(); ++depth)
-      counters.push_back(dimension_on(all, depth));
-    for (unsigned which : {0, 1})
-      counters[depth_ + which] = dimension_on(all, depth_)
-                                     .scale(forms[which][0])
-                                     .add(dimension_on(all, depth_ + 1).scale(forms[which][1]));
-    return tuple_of(all, counters).set_range_tuple(isl::manage(isl_set_get_tuple_id(all.get())));
+  /// A statement's counters in terms of the new ones.
+  std::vector<Polynomial> old_counters(const Statement &statement, const Forms &forms) const {
+    std::vector<Polynomial> old = counters_of(nest_, statement);
+    const Polynomial first = old[depth_] * determinant(forms);
+    const Polynomial second = old[depth_ + 1] * determinant(forms);
+    old[depth_] = first * forms[1][1] - second * forms[0][1];
+    old[depth_ + 1] = second * forms[0][0] - first * forms[1][0];
+    return old;
   }
 
   bool keeps_order(const Dependence &dependence, const Forms &forms) const {
@@ -99,7 +96,8 @@ private:
     if (!is_inside(from) || !is_inside(to))
       return true;
     const isl::map pairs =
-        dependence.pairs.apply_domain(renaming(from, forms)).apply_range(renaming(to, forms));
+        dependence.pairs.apply_domain(renaming(nest_, from, old_counters(from, forms)))
+            .apply_range(renaming(nest_, to, old_counters(to, forms)));
     return pairs.is_subset(in_original_order(nest_, from, to, pairs));
   }
 
@@ -115,7 +113,7 @@ private:
           continue;
         for (Statement &statement : nest_.statements)
           if (is_inside(statement))
-            rename(statement, forms);
+            change_counters(nest_, statement, old_counters(statement, forms));
         expand_scalars(nest_);
         nest_.trips[outer_].reset();
         if (subscripts[1] != inner_counter)
@@ -123,15 +121,6 @@ private:
         return true;
       }
     return false;
-  }
-
-  void rename(Statement &statement, const Forms &forms) const {
-    std::vector<Polynomial> old = counters_of(nest_, statement);
-    const Polynomial first = old[depth_] * determinant(forms);
-    const Polynomial second = old[depth_ + 1] * determinant(forms);
-    old[depth_] = first * forms[1][1] - second * forms[0][1];
-    old[depth_ + 1] = second * forms[0][0] - first * forms[1][0];
-    change_counters(nest_, statement, old);
   }
 
   Nest &nest_;

@@ -97,14 +97,20 @@ std::vector<Polynomial> counters_of(const Nest &nest, const Statement &statement
   return counters;
 }
 
-void change_counters(Nest &nest, Statement &statement, const std::vector<Polynomial> &old) {
+isl::map renaming(const Nest &nest, const Statement &statement,
+                  const std::vector<Polynomial> &old) {
   const isl::set all = isl::set::universe(statement.domain.space());
   std::vector<isl::pw_aff> values;
   values.reserve(old.size());
   for (const Polynomial &value : old)
     values.push_back(nest.atoms.to_isl(value, all));
-  const isl::map names =
-      tuple_of(all, values).set_range_tuple(isl::manage(isl_set_get_tuple_id(all.get()))).reverse();
+  return tuple_of(all, values)
+      .set_range_tuple(isl::manage(isl_set_get_tuple_id(all.get())))
+      .reverse();
+}
+
+void change_counters(Nest &nest, Statement &statement, const std::vector<Polynomial> &old) {
+  const isl::map names = renaming(nest, statement, old);
   statement.domain = statement.domain.apply(names);
   for (Node &node : statement.nodes) {
     node.polynomial = nest.atoms.substituted(node.polynomial, old);

@@ -165,7 +165,10 @@ void tidy(Nest &nest);
 /// The counters of a statement's loops, outermost first.
 std::vector<Polynomial> counters_of(const Nest &nest, const Statement &statement);
 
-/// Gives a statement new counters, in terms of which `old` gives those that it had.
+/// From a statement's instances to new counters, in terms of which `old` gives those that it has.
+isl::map renaming(const Nest &nest, const Statement &statement, const std::vector<Polynomial> &old);
+
+/// Gives the statement those counters.
 void change_counters(Nest &nest, Statement &statement, const std::vector<Polynomial> &old);
 
 /// From a statement's instances to times that order the statements of at most `deepest` loops as

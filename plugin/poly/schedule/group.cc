@@ -38,28 +38,29 @@ LoopSet implied_loops(const Nest &nest) {
   return implied;
 }
 
-/// Such a loop moves a read just as another loop does, and moves no write.
-LoopSet tap_loops(const Nest &nest) {
-  LoopSet all = 0;
-  for (const Statement &statement : nest.statements) {
-    LoopSet taps = 0;
-    LoopSet written = 0;
-    for (const Node &node : statement.nodes) {
-      if (node.kind == Node::Kind::Write)
-        written |= nest.atoms.varies_in(node.polynomial);
-      for (LoopId loop = statement.loop; node.kind == Node::Kind::Read && loop != outside;
-           loop = nest.outline.loops[loop].parent)
-        for (LoopId other = statement.loop; other != outside;
-             other = nest.outline.loops[other].parent)
-          if (const Polynomial step = node.polynomial.factor_of(loop);
-              other != loop && !step.is_zero())
-            for (std::int64_t factor : {1, -1, 2})
-              taps |= node.polynomial.factor_of(other) == step * factor ? only(loop) : 0;
-    }
-    if (written && popcount_hwi(taps & ~written) >= 2)
-      all |= taps & ~written;
+/// Whether another of the statement's loops moves `read` as `loop` does, or back, or twice as far.
+bool slides_along(const Nest &nest, const Statement &statement, const Node &read, LoopId loop) {
+  const Polynomial step = read.polynomial.factor_of(loop);
+  for (LoopId other = statement.loop; other != outside && !step.is_zero();
+       other = nest.outline.loops[other].parent)
+    if (const Polynomial own = read.polynomial.factor_of(other);
+        other != loop && (own == step || own == step * -1 || own == step * 2))
+      return true;
+  return false;
+}
+
+/// Such a loop slides along a read, and moves no write.
+LoopSet tap_loops(const Nest &nest, const Statement &statement) {
+  LoopSet taps = 0;
+  LoopSet written = 0;
+  for (const Node &node : statement.nodes) {
+    if (node.kind == Node::Kind::Write)
+      written |= nest.atoms.varies_in(node.polynomial);
+    for (LoopId loop = statement.loop; loop != outside; loop = nest.outline.loops[loop].parent)
+      if (node.kind == Node::Kind::Read && slides_along(nest, statement, node, loop))
+        taps |= only(loop);
   }
-  return all;
+  return written && popcount_hwi(taps & ~written) >= 2 ? taps & ~written : 0;
 }
 
 bool any_dependence(const Group &group, unsigned depth,
@@ -72,12 +73,13 @@ bool any_dependence(const Group &group, unsigned depth,
 
 void Planning::weigh_statements() {
   implied = implied_loops(nest);
-  taps = tap_loops(nest);
+  taps = 0;
   constexpr double border_share = 1. / 64;
   weights.assign(nest.statements.size(), 1);
   pinned.assign(nest.statements.size(), 0);
   for (size_t index = 0; index < nest.statements.size(); ++index) {
     const Statement &statement = nest.statements[index];
+    taps |= tap_loops(nest, statement);
     if (statement.share == Share::Border)
       weights[index] = border_share;
     for (unsigned depth = 0; depth < statement.domain.tuple_dim(); ++depth) {
@@ -176,6 +178,15 @@ std::vector<LoopId> common_loops(const Nest &nest, const Group &group) {
   while (!loops.empty() && !nest.outline.encloses(loops.back(), last))
     loops.pop_back();
   return loops;
+}
+
+bool any_write(const Nest &nest, const Group &group,
+               const std::function<bool(size_t statement, const Node &write)> &test) {
+  for (const auto &entry : group.domains)
+    for (const Node &node : nest.statements[entry.first].nodes)
+      if (node.kind == Node::Kind::Write && test(entry.first, node))
+        return true;
+  return false;
 }
 
 bool runs_backwards(const Nest &nest, const Group &group, LoopId loop) {

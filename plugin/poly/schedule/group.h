@@ -24,8 +24,8 @@ struct Planning {
   /// needs no axis for them.
   LoopSet implied = 0;
 
-  LoopSet taps =
-      0; ///< Loops over a filter of two or more dimensions, which are likely to be short.
+  /// Loops over a filter of two or more dimensions, which are likely to be short.
+  LoopSet taps = 0;
 
   /// Cycles that the source takes for each instance of its heaviest statement, with all data
   /// cached.
@@ -72,7 +72,12 @@ std::vector<LoopId> free_loops(const Nest &nest, const Group &group, size_t stat
 /// Those that enclose all of the group.
 std::vector<LoopId> common_loops(const Nest &nest, const Group &group);
 
-// For such a loop: whether a dependence leads to an earlier iteration, and whether none leaves one.
+/// Whether `test` holds for a write of one of the group's statements.
+bool any_write(const Nest &nest, const Group &group,
+               const std::function<bool(size_t statement, const Node &write)> &test);
+
+// For a common loop: whether a dependence leads to an earlier iteration, and whether none leaves
+// one.
 bool runs_backwards(const Nest &nest, const Group &group, LoopId loop);
 bool is_parallel(const Nest &nest, const Group &group, LoopId loop);
 

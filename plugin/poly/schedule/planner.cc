@@ -225,7 +225,7 @@ private:
                : sequential;
   }
 
-  bool has_tiles(const Group &part) const {
+  bool has_deep_band(const Group &part) const {
     const std::optional<Band> band = Band::find(planning_, part);
     return band && band->axes() > 2 && !band->is_skewed();
   }
@@ -249,11 +249,10 @@ private:
     const bool has_room = next - loops.begin() < most_window_axes && later < most_window_axes;
     if (has_room && is_useful(*next))
       return in_strips(part, *next);
-    // Tiles gain by strips even of loops that must run in order, as in Gaussian elimination.
-    const auto homes = std::count_if(loops.begin(), loops.end(), is_home);
-
     Outcome sequential = in_order(part, *next);
-    if (homes > most_window_axes || !has_tiles(part))
+    // Tiles gain by strips even of loops that must run in order, as in Gaussian elimination.
+    if (std::count_if(loops.begin(), loops.end(), is_home) > most_window_axes ||
+        !has_deep_band(part))
       return sequential;
     Outcome tiled = in_strips(part, *next);
     return tiled.cycles * least_gain < sequential.cycles ? tiled : sequential;
@@ -313,7 +312,7 @@ private:
     const std::int64_t size = strip_size(outcome, loop);
     // That keeps the scalars in registers.
     if (size == 1)
-      return one_by_one(whole, loop);
+      return in_order(whole, loop);
     for (auto &entry : outcome.windows)
       for (WindowAxis &axis : entry.second)
         if (axis.origin == first)

@@ -28,12 +28,10 @@ struct Slice {
 
 /// Whether each scalar that the group writes starts anew in each iteration of `loop`.
 bool keeps_scalars_inside(const Nest &nest, const Group &group, LoopId loop) {
-  for (const auto &entry : group.domains)
-    for (const Node &node : nest.statements[entry.first].nodes)
-      if (node.kind == Node::Kind::Write && nest.arrays[node.array].is_scalar &&
-          !nest.outline.encloses(loop, nest.arrays[node.array].home))
-        return false;
-  return true;
+  return !any_write(nest, group, [&](size_t, const Node &write) {
+    const Array &array = nest.arrays[write.array];
+    return array.is_scalar && !nest.outline.encloses(loop, array.home);
+  });
 }
 
 /// The counter of a loop around the group, if each dependence that `loop` carries starts or ends in
@@ -60,12 +58,10 @@ std::optional<Variable> find_pivot(const Nest &nest, const Group &group, LoopId 
 
 /// Whether slices of `loop` write to the same rows, whose lines then pass from core to core.
 bool cuts_rows(const Planning &planning, const Group &group, LoopId loop) {
-  for (const auto &entry : group.domains)
-    for (const Node &node : planning.nest.statements[entry.first].nodes)
-      if (node.kind == Node::Kind::Write && !planning.nest.arrays[node.array].is_scalar &&
-          planning.cost_of(entry.first, group).motion(node, {{loop, 1}}) != Motion::Far)
-        return true;
-  return false;
+  return any_write(planning.nest, group, [&](size_t statement, const Node &write) {
+    return !planning.nest.arrays[write.array].is_scalar &&
+           planning.cost_of(statement, group).motion(write, {{loop, 1}}) != Motion::Far;
+  });
 }
 
 Outcome slices_of(const Planning &planning, const Group &group, LoopId loop,

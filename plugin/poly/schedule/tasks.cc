@@ -43,17 +43,16 @@ bool may_be_long(const Nest &nest, const Group &group, size_t statement) {
 } // namespace
 
 bool may_use_threads(const Planning &planning, const Group &group) {
-  if (!planning.threads || group.in_threads || !group.strips.empty())
-    return false;
-  bool is_heavy = false;
-  for (const auto &entry : group.domains) {
-    is_heavy |= planning.is_heavy(entry.first) &&
-                (planning.force || may_be_long(planning.nest, group, entry.first));
-    for (const Node &node : planning.nest.statements[entry.first].nodes)
-      if (node.kind == Node::Kind::Write && group.windows.count(node.array))
-        return false;
-  }
-  return is_heavy;
+  const auto is_long = [&](const auto &entry) {
+    return planning.is_heavy(entry.first) &&
+           (planning.force || may_be_long(planning.nest, group, entry.first));
+  };
+  const auto is_settled = [&](size_t, const Node &write) {
+    return group.windows.count(write.array);
+  };
+  return planning.threads && !group.in_threads && group.strips.empty() &&
+         std::any_of(group.domains.begin(), group.domains.end(), is_long) &&
+         !any_write(planning.nest, group, is_settled);
 }
 
 Variable count_threads(const Planning &planning, const Group &group, double cycles,
