@@ -105,20 +105,23 @@ std::vector<Argument> argument_table() {
       table.push_back({pass.name, nullptr, pass.help, turn(true)});
     table.push_back({std::string("no-") + pass.name, nullptr, nullptr, turn(false)});
   }
-  table.insert(table.end(),
-               {{"dump", "PASS[-FLAG][,...]",
-                 "write FILE.NNNt.ssaopt-PASS; flags as for -fdump-tree", add_dumps},
-                {"force", nullptr, "cost models and run-time size tests say yes",
-                 [](Request &request, const std::string &) { request.settings.force = true; }},
-                {"threads", nullptr, "nest may use threads; link with -fopenmp",
-                 [](Request &request, const std::string &) { request.settings.threads = true; }},
-                {"expand-limit", "SIZE",
-                 "the most heap that expand takes for a nest (default 256M)", set_expand_limit},
-                {"only", "GLOB", "work only on the functions whose names match",
-                 [](Request &request, const std::string &glob) { request.settings.only = glob; }},
-                {"limit", "N", "make only the first N transformations", set_limit},
-                {"help", nullptr, "print this text",
-                 [](Request &, const std::string &) { printf("%s", help_text().c_str()); }}});
+  table.insert(
+      table.end(),
+      {{"dump", "PASS[-FLAG][,...]", "write FILE.NNNt.ssaopt-PASS; flags as for -fdump-tree",
+        add_dumps},
+       {"force", nullptr, "cost models and run-time size tests say yes",
+        [](Request &request, const std::string &) { request.settings.force = true; }},
+       {"threads", nullptr, "nest may use threads; link with -fopenmp",
+        [](Request &request, const std::string &) { request.settings.threads = true; }},
+       {"log-paths", nullptr, "the program says whether each nest's new loops ran, or why not",
+        [](Request &request, const std::string &) { request.settings.log_paths = true; }},
+       {"expand-limit", "SIZE", "the most heap that expand takes for a nest (default 256M)",
+        set_expand_limit},
+       {"only", "GLOB", "work only on the functions whose names match",
+        [](Request &request, const std::string &glob) { request.settings.only = glob; }},
+       {"limit", "N", "make only the first N transformations", set_limit},
+       {"help", nullptr, "print this text",
+        [](Request &, const std::string &) { printf("%s", help_text().c_str()); }}});
   return table;
 }
 

@@ -61,7 +61,8 @@ void apply_all(const std::vector<poly::PlannedNest> &plans, const char *suffix) 
 unsigned transform_nests(Settings &settings, bool only_expands) {
   // Each thread has a rounding mode of its own.
   const poly::Goal goal{only_expands, settings.force || only_expands,
-                        settings.threads && !flag_rounding_math, settings.expand_limit};
+                        settings.threads && !flag_rounding_math, settings.log_paths,
+                        settings.expand_limit};
   if (!has_candidate(goal))
     return 0;
   loop_optimizer_init(AVOID_CFG_MODIFICATIONS);

@@ -12,6 +12,7 @@ class Settings {
 public:
   bool force = false;
   bool threads = false;
+  bool log_paths = false;
   ExtractMode extract = ExtractMode::Loops;
   std::int64_t expand_limit = std::int64_t{256} << 20; ///< Bytes of heap for one nest.
   std::optional<Report> report;

@@ -9,6 +9,7 @@ struct Goal {
   bool only_expands;            ///< Full expansion in the original order, rather than speed.
   bool force;                   ///< Whether or not it pays.
   bool threads;                 ///< May use libgomp.
+  bool logs_paths;              ///< The program says which loops ran.
   std::int64_t most_heap_bytes; ///< For full expansion.
 };
 

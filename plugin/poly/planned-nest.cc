@@ -85,9 +85,10 @@ Plan plan_speed(Nest &nest, const IslContext &context, const Goal &goal) {
 } // namespace
 
 struct PlannedNest::Parts {
-  explicit Parts(Outline shape) : outline(std::move(shape)) {}
+  Parts(Outline shape, const Goal &aim) : outline(std::move(shape)), goal(aim) {}
 
   Outline outline;
+  Goal goal;
   IslContext context;
   std::optional<Nest> nest;
   Plan plan;
@@ -107,7 +108,7 @@ Checked<PlannedNest> PlannedNest::plan(class loop *root, Surroundings &surroundi
                                        const Goal &goal) {
   std::unique_ptr<Parts> parts;
   try {
-    parts = std::make_unique<Parts>(Outline(root, surroundings.flow_rank));
+    parts = std::make_unique<Parts>(Outline(root, surroundings.flow_rank), goal);
     Region region = Region::of_loop(root);
     if (Checked<> possible = Versioning::check(region); !possible)
       return possible.refusal();
@@ -147,7 +148,8 @@ std::string PlannedNest::text() const {
 }
 
 FastPath PlannedNest::apply() const {
-  return generate(*parts_->nest, parts_->plan, Region::of_loop(parts_->outline.loops[0].source));
+  return generate(*parts_->nest, parts_->plan, parts_->goal,
+                  Region::of_loop(parts_->outline.loops[0].source));
 }
 
 } // namespace ssaopt::poly

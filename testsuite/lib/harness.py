@@ -16,7 +16,7 @@ GFORTRAN = os.environ.get("GFORTRAN", "gfortran")
 PLUGIN = BUILD / "ssaopt.so"
 # For a cross compiler: how to run its programs, and the x86 flags that the tests use but it lacks.
 EMULATOR = os.environ.get("EMULATOR", "").split()
-X86_FLAGS = ["-march=native", "-mno-avx512f", "-mfentry"]
+X86_FLAGS = ["-march=native", "-mno-avx512f"]
 
 
 def plugin(*arguments, path=PLUGIN):

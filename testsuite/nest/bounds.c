@@ -1,7 +1,7 @@
 // Loops whose bounds have several parts, slide with an outer loop, or take up a remainder.
 // { dg-do run }
 // { dg-each {-O2} {-O2 -march=native} }
-// { dg-options "-ffp-contract=off +dump=nest" }
+// { dg-options "-ffp-contract=off +dump=nest +log-paths" }
 #include "checked.h"
 
 #define MIN(x, y) ((x) < (y) ? (x) : (y))
@@ -143,3 +143,4 @@ int main(void) {
 // { dg-final { scan-dump-not nest {: r_p\d+ = 0} } }
 // { dg-final { scan-dump nest {c_0\[i1, i0 - i1\]} } }
 // { dg-final { same-as-plain } }
+// { dg-final { new-loops-ran } }

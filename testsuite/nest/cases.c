@@ -1,7 +1,7 @@
 // Nests that gain only once their borders run apart, or their updates swap places.
 // { dg-do run }
 // { dg-each {-O2} {-O3 -march=native} }
-// { dg-options "-ffp-contract=off +force" }
+// { dg-options "-ffp-contract=off +force +log-paths" }
 #include "checked.h"
 
 #define LARGER(x, y) ((x) > (y) ? (x) : (y))
@@ -105,3 +105,4 @@ int main(void) {
 }
 
 // { dg-final { same-as-plain } }
+// { dg-final { new-loops-ran } }

@@ -1,7 +1,7 @@
 ! Fortran's front end declares fewer built-in functions than C's, and has rules of its own.
 ! { dg-do run }
 ! { dg-each {-O2} {-O2 -march=native} {-O2 -fopenmp +threads} }
-! { dg-options "-ffp-contract=off -fno-tree-vectorize -fno-inline +force" }
+! { dg-options "-ffp-contract=off -fno-tree-vectorize -fno-inline +force +log-paths" }
 subroutine by_columns(n, a, x, y)
   integer :: n, i, j
   real(8) :: a(n, n), x(n), y(n)
@@ -37,3 +37,4 @@ program main
 end program
 
 ! { dg-final { same-as-plain } }
+! { dg-final { new-loops-ran } }

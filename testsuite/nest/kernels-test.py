@@ -1,6 +1,8 @@
 #!/usr/bin/env python3
-"""Every benchmark kernel gives the plain build's bits, at sizes on both sides of each tile."""
+"""Every benchmark kernel gives the plain build's bits, at sizes on both sides of each tile, and
+its new loops run at one of them."""
 
+import re
 from pathlib import Path
 
 from harness import GCC, ROOT, check, in_parallel, plugin, run
@@ -33,8 +35,10 @@ SIZES = {"square": ("1, 2, 9, 50, 811", "1"), "cubic": ("1, 9, 50, 187", "1"),
 def compare(path):
     common = [GCC, "-march=native", "-ffp-contract=off", "-c", path]
     run(*common, "-O1", "-o", f"{path.stem}-plain.o")
-    remarks = run(*common, "-O2", *plugin(), "-fchecking=2", "-fopt-info", "-o", f"{path.stem}-fast.o")
+    remarks = run(*common, "-O2", *plugin("log-paths"), "-fchecking=2", "-fopt-info",
+                  "--param=l2-cache-size=1024", "-o", f"{path.stem}-fast.o")
     own = [(kernel.cost, kernel.element, kernel.name) for kernel in kernels([path.stem])]
+    log = ""
     for cost, element, name in own:
         Path(f"{name}.c").write_text(DRIVER % (ROOT / "testsuite/nest/checked.h", *SIZES[cost], element,
                                                "50" if element == "int" else "1", name, name))
@@ -42,9 +46,13 @@ def compare(path):
         outputs = set()
         for build in ["plain", "fast"]:
             run(GCC, f"{name}.o", f"{path.stem}-{build}.o", "-lm", "-o", name)
-            outputs.add(run(f"./{name}"))
+            output = run(f"./{name}")
+            log += output
+            outputs.add(re.sub(r".*: ssaopt: .*\n", "", output))
         check(len(outputs) == 1, f"{name} gives other bits")
     check(2 * remarks.count("ssaopt-nest") > len(own), f"most of {path.name} is left alone")
+    for line in re.findall(r":(\d+):\d+: optimized: ssaopt-", remarks):
+        check(f":{line}: ssaopt: the new loops ran" in log, f"{path.name}:{line} never gets past its guard")
 
 
 in_parallel(compare, sorted((ROOT / "testsuite/bench/kernels").glob("*.c")))

@@ -1,7 +1,7 @@
 // Vector lanes that change width, keep extremes, or share a guarded load.
 // { dg-do run }
 // { dg-each {-O2} {-O2 -march=native} }
-// { dg-options "-ffp-contract=off +force" }
+// { dg-options "-ffp-contract=off +force +log-paths" }
 #include "checked.h"
 
 #include <math.h>
@@ -106,3 +106,4 @@ int main(void) {
 }
 
 // { dg-final { same-as-plain } }
+// { dg-final { new-loops-ran } }

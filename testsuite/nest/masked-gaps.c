@@ -1,7 +1,7 @@
 // GCC 12's vectoriser gets masked loads with gaps wrong, so it must not be asked for them.
 // { dg-do run }
 // { dg-each {-O2} {-O2 -march=native} }
-// { dg-options "-ffp-contract=off +force +dump=nest" }
+// { dg-options "-ffp-contract=off +force +dump=nest +log-paths" }
 #include "checked.h"
 
 KERNEL void odd_columns(long n, const double *a, const double *b, double *c) {
@@ -23,3 +23,4 @@ int main(void) {
 // { dg-final { scan-dump nest {\+= 2\)} } }
 // { dg-final { scan-dump-not nest {\+= 2\) /\* simd} } }
 // { dg-final { same-as-plain } }
+// { dg-final { new-loops-ran } }

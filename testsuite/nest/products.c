@@ -2,7 +2,7 @@
 // { dg-do run }
 // { dg-each {-O2} {-O2 -march=native} }
 // GCC's own vectors fuse complex products even when contraction is off.
-// { dg-options "-ffp-contract=off -fcx-fortran-rules -fno-tree-vectorize" }
+// { dg-options "-ffp-contract=off -fcx-fortran-rules -fno-tree-vectorize +log-paths" }
 #include "checked.h"
 
 #include <complex.h>
@@ -76,3 +76,4 @@ int main(void) {
 }
 
 // { dg-final { same-as-plain } }
+// { dg-final { new-loops-ran } }

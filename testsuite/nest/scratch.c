@@ -1,7 +1,7 @@
 // Scratch arrays that each iteration fills anew, and loops that walk diagonals.
 // { dg-do run }
 // { dg-each {-O2} {-O2 -march=native} }
-// { dg-options "-ffp-contract=off +force" }
+// { dg-options "-ffp-contract=off +force +log-paths" }
 #include "checked.h"
 
 KERNEL void by_rows(int n, double (*a)[n], double (*c)[n], double *row) {
@@ -103,3 +103,4 @@ int main(void) {
 }
 
 // { dg-final { same-as-plain } }
+// { dg-final { new-loops-ran } }

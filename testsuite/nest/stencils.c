@@ -1,7 +1,7 @@
 // Time loops whose buffers take turns, and whose vectors share their loads.
 // { dg-do run }
 // { dg-each {-O2} {-O2 -march=native} }
-// { dg-options "-ffp-contract=off +force" }
+// { dg-options "-ffp-contract=off +force +log-paths" }
 #include "checked.h"
 
 KERNEL double *swap_two(long steps, long n, double *from, double *to) {
@@ -54,3 +54,4 @@ int main(void) {
 }
 
 // { dg-final { same-as-plain } }
+// { dg-final { new-loops-ran } }

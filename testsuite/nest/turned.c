@@ -1,7 +1,7 @@
 // Tiles whose lanes cross rows, with recurrences along the rows and between them.
 // { dg-do run }
 // { dg-each {-O2} {-O2 -march=native} }
-// { dg-options "-ffp-contract=off +force" }
+// { dg-options "-ffp-contract=off +force +log-paths" }
 #include "checked.h"
 
 KERNEL void sweep_both_ways(int n, int m, double (*x)[m], double (*y)[m]) {
@@ -64,3 +64,4 @@ int main(void) {
 }
 
 // { dg-final { same-as-plain } }
+// { dg-final { new-loops-ran } }

@@ -1,5 +1,4 @@
-// Runs each nest both ways on many sizes and layouts, and compares every byte and errno. Prints,
-// for each nest, whether its fast path ran.
+// Runs each nest both ways on many sizes and layouts, and compares every byte and errno.
 #include "nest-driver.h"
 
 #include <errno.h>
@@ -12,18 +11,6 @@
 
 enum { PAGE = 4096, HALF = 4 << 20, MOST_ROWS = 400 };
 enum placement { ENDS_AT_GUARD, STARTS_AT_GUARD, OVERLAPPING };
-
-// The optimised nests are built with -pg, so this counts their functions' calls.
-int calls;
-#ifdef __x86_64__
-__asm__(".globl __fentry__\n__fentry__: incl calls(%rip)\nret");
-#elif defined __i386__
-__asm__(".globl __fentry__\n__fentry__: incl calls\nret");
-#else
-void _mcount(void) { // NOLINT(bugprone-reserved-identifier)
-  calls++;
-}
-#endif
 
 struct run {
   const struct kernel *kernel;
@@ -164,7 +151,6 @@ int main(void) {
   for (int index = 0; reference[index].run; index++) {
     const struct kernel *kernel = &reference[index];
     const int largest = kernel->depth == 4 ? 19 : kernel->depth == 3 ? 56 : 90;
-    int took_fast_path = 0;
     srand(index);
     for (int trial = 0; trial < TRIALS; trial++) {
       const int least = trial < 3 ? 0 : trial < 6 ? 1 : largest / 2;
@@ -182,13 +168,9 @@ int main(void) {
                                                                               : rand() % 3;
       printf("k%d with %d %d %d, stride %ld\n", index, current.n, current.m, current.p, current.ld);
       fflush(stdout);
-      calls = 0;
       if (!agrees(index, trial % 3))
         return puts("differs"), 1;
-      took_fast_path |= calls > 1;
     }
-    if (took_fast_path)
-      printf("k%d took the fast path\n", index);
   }
   return 0;
 }

@@ -28,7 +28,7 @@ def settings(seed):
 
 def ending_of(result):
     """How a run failed, and in which trial."""
-    return result.returncode, [line for line in result.stdout.splitlines() if "fast path" not in line][-2:]
+    return result.returncode, [line for line in result.stdout.splitlines() if "ssaopt: " not in line][-2:]
 
 
 def try_seed(seed):
@@ -40,13 +40,17 @@ def try_seed(seed):
     run(*COMPILER, "-O0", "-DPROBE", *common, "-o", plain)
 
     def build(*flags):
-        remarks = run(*COMPILER, *flags, "-pg", "-mfentry", *common, "-o", fast)
+        remarks = run(*COMPILER, *flags, *common, "-o", fast)
         run(*COMPILER, driver, plain, fast, "-lm", "-lgomp", "-o", program)
         return remarks, attempt(program)
 
+    def nests_in(log, event):
+        lines = map(int, re.findall(rf":(\d+):{event}", log))
+        return len({max(start for start in starts if start <= line) for line in lines})
+
     counts = Counter()
     for name, (flags, arguments) in settings(seed).items():
-        remarks, result = build(*flags, *plugin(*arguments), "-fchecking=2", "-fopt-info")
+        remarks, result = build(*flags, *plugin(*arguments, "log-paths"), "-fchecking=2", "-fopt-info")
         output = result.stdout
         if result.returncode != 0:
             # GCC itself drops some calls whose only effect is on errno, and splits a few loops wrongly.
@@ -56,9 +60,9 @@ def try_seed(seed):
                   f"under {name}: {output[-100:]}")
             print(f"{seed}: left out under {name}, as it fails without the plugin too", flush=True)
             continue
-        lines = map(int, re.findall(r":(\d+):\d+: optimized: ssaopt-", remarks))
-        counts.update({(name, "nests"): NESTS, (name, "fast"): output.count("fast path"),
-                       (name, "transformed"): len({max(s for s in starts if s <= line) for line in lines})})
+        counts.update({(name, "nests"): NESTS,
+                       (name, "transformed"): nests_in(remarks, r"\d+: optimized: ssaopt-"),
+                       (name, "fast"): nests_in(output, " ssaopt: the new loops ran")})
     for path in (source, plain, fast, program):
         path.unlink()
     return counts

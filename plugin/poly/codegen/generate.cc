@@ -1,6 +1,7 @@
 #include "poly/codegen/generate.h"
 
 #include "poly/codegen/instance.h"
+#include "poly/codegen/path-log.h"
 #include "poly/codegen/threads.h"
 #include "poly/codegen/tile.h"
 #include "ssaopt/versioning.h"
@@ -28,8 +29,10 @@ struct Generated {
 
 class Generator {
 public:
-  Generator(const Nest &nest, const Plan &plan, Versioning &versioning, location_t location)
-      : versioning_(versioning), builder_(versioning.guard(), versioning.memory(), location),
+  Generator(const Nest &nest, const Plan &plan, const Goal &goal, Versioning &versioning,
+            location_t location)
+      : log_(goal.logs_paths ? std::optional(PathLog(location)) : std::nullopt),
+        versioning_(versioning), builder_(versioning.guard(), versioning.memory(), location),
         values_(nest, plan, builder_) {
     // All but the size test belongs to the fast path, where it costs small nests no registers.
     const auto is_size_test = [](const Step &step) {
@@ -41,8 +44,10 @@ public:
     generated_.first = builder_.split()->dest;
     values_.declare_registers();
     emit(Code(rest, plan.guard.end()));
-    (*this)(Require{1});
+    (*this)(Require{1, "its addresses overflow"});
     builder_.move_to(versioning.replacement());
+    if (log_)
+      log_->say_once(builder_, "the new loops ran");
     values_.start_body();
     emit(plan.body);
     values_.end_buffers();
@@ -63,7 +68,7 @@ public:
 
   void operator()(const Allocate &allocate) {
     tree heap = values_.allocate(allocate.bytes);
-    versioning_.require(builder_.op(NE_EXPR, boolean_type_node, heap, null_pointer_node));
+    require(builder_.op(NE_EXPR, boolean_type_node, heap, null_pointer_node), "the heap is full");
   }
 
   void operator()(const Loop &loop) {
@@ -87,27 +92,37 @@ public:
   }
 
   /// Each part of a conjunction gets its own branch, so a small nest leaves at the first.
-  void operator()(const Require &require) {
-    if (require.condition.op == Expr::Op::And) {
-      for (const Expr &part : require.condition.operands)
-        (*this)(Require{part, require.is_size_test});
+  void operator()(const Require &test) {
+    if (test.condition.op == Expr::Op::And) {
+      for (const Expr &part : test.condition.operands)
+        (*this)(Require{part, test.failure, test.is_size_test});
       return;
     }
-    tree holds = values_.truth(require.condition);
+    tree holds = values_.truth(test.condition);
     if (tree overflow = values_.take_overflow(); !integer_zerop(overflow))
       holds = builder_.op(BIT_AND_EXPR, boolean_type_node, holds,
                           builder_.op(BIT_NOT_EXPR, boolean_type_node, overflow));
     if (!integer_onep(holds))
-      versioning_.require(holds, require.is_size_test ? profile_probability::unlikely()
-                                                      : profile_probability::very_likely());
+      require(holds, test.failure,
+              test.is_size_test ? profile_probability::unlikely()
+                                : profile_probability::very_likely());
   }
 
 private:
+  void require(tree holds, const std::string &failure,
+               profile_probability likelihood = profile_probability::very_likely()) {
+    if (log_)
+      builder_.when(holds, likelihood, {},
+                    [&] { log_->say_once(builder_, "the original loops ran: " + failure); });
+    versioning_.require(holds, likelihood);
+  }
+
   void emit(const Code &code) {
     for (const Step &step : code)
       std::visit(*this, step.action);
   }
 
+  std::optional<PathLog> log_;
   Versioning &versioning_;
   Builder builder_;
   Values values_;
@@ -116,10 +131,10 @@ private:
 
 } // namespace
 
-FastPath generate(const Nest &nest, const Plan &plan, Region region) {
+FastPath generate(const Nest &nest, const Plan &plan, const Goal &goal, Region region) {
   const location_t location = region.location();
   Versioning versioning = std::move(*Versioning::open(region));
-  const Generated code = Generator(nest, plan, versioning, location).generated();
+  const Generated code = Generator(nest, plan, goal, versioning, location).generated();
   versioning.commit();
   std::vector<tree> functions;
   for (const auto &[first, last, has_several] : code.task_loops)

@@ -8,6 +8,6 @@
 namespace ssaopt::poly {
 
 /// Puts the plan's code beside `region`, the nest, behind the plan's guard.
-FastPath generate(const Nest &nest, const Plan &plan, Region region);
+FastPath generate(const Nest &nest, const Plan &plan, const Goal &goal, Region region);
 
 } // namespace ssaopt::poly

@@ -1,4 +1,4 @@
-// Calls to run-time libraries, for the passes that the user must ask for.
+// Calls to run-time libraries, for what the user must ask for.
 #pragma once
 
 #include "poly/codegen/builder.h"

@@ -68,13 +68,13 @@ private:
            });
   }
 
-  void require(const Expr &condition, const std::string &if_never, bool is_size_test = false) {
+  void require(const Expr &condition, const std::string &failure, bool is_size_test = false) {
     if (condition.is(0))
-      refuse(is_size_test ? Reason::Unprofitable : Reason::Dependence, if_never);
+      refuse(is_size_test ? Reason::Unprofitable : Reason::Dependence, failure);
     if (condition.is(1) || std::count(required_.begin(), required_.end(), condition))
       return;
     required_.push_back(condition);
-    plan_.guard.emplace_back(Require{condition, is_size_test});
+    plan_.guard.emplace_back(Require{condition, failure, is_size_test});
   }
 
   void limit_parameters(const isl::set &set) {
@@ -93,7 +93,8 @@ private:
 
   void require_parameters(const isl::set &set) {
     limit_parameters(set);
-    require(from_.condition(set, known_), "its loops never run");
+    require(from_.condition(set, known_),
+            "a loop is empty, or a counter or subscript wraps around");
     known_ = known_.intersect(set);
   }
 
@@ -186,12 +187,12 @@ private:
   /// Compares every row of `a` with every row of `b`, unless `obvious` holds. That is cheap only
   /// for a few rows, or beside a nest of three loops; otherwise `obvious` must hold.
   void require_rows_apart(const Span &a, const Span &b, const Expr &obvious,
-                          const std::string &if_never) {
+                          const std::string &failure) {
     const auto is_deep = [](const Outline::Loop &loop) { return loop.depth >= 2; };
     if ((!a.array->table && !b.array->table) ||
         (has_many_rows(*a.array) && has_many_rows(*b.array) &&
          std::none_of(nest_.outline.loops.begin(), nest_.outline.loops.end(), is_deep)))
-      return require(obvious, if_never);
+      return require(obvious, failure);
     const Variable clashes = plan_.variables.add("clashes");
     const Variable one = plan_.variables.add("row");
     const Variable other = plan_.variables.add("row");
@@ -200,7 +201,7 @@ private:
         Assign{clashes, Expr(clashes) + select(are_apart(row_of(a, one), row_of(b, other)), 0, 1)}};
     append(plan_.guard, {Assign{clashes, 0},
                          If{obvious, {}, {Loop{one, a.rows, 1, {Loop{other, others, 1, count}}}}}});
-    require(equal(clashes, 0), if_never);
+    require(equal(clashes, 0), failure);
   }
 
   /// Whether the rows follow each other in memory without overlap.
@@ -227,7 +228,7 @@ private:
         loop->body = {If{is_clean, loop->body}};
       plan_.guard.push_back(step);
     }
-    plan_.guard.emplace_back(Require{is_clean});
+    plan_.guard.emplace_back(Require{is_clean, "its data has a zero"});
   }
 
   void keep_arrays_apart() {

@@ -174,7 +174,8 @@ Plan plan_in_order(Nest &nest, const std::vector<Statement> &copies, std::int64_
   if (bytes.is(0))
     refuse(Reason::Unprofitable, "it has no scalar or array that could be expanded");
   most_bytes = std::min<std::int64_t>(most_bytes, tree_to_shwi(TYPE_MAX_VALUE(ptrdiff_type_node)));
-  append(plan.guard, {Require{bytes <= most_bytes}, Allocate{bytes}});
+  append(plan.guard,
+         {Require{bytes <= most_bytes, "it needs more heap than the limit"}, Allocate{bytes}});
   for (const Statement &statement : nest.statements)
     for (const Node &node : statement.nodes)
       heap.place(statement, node);

@@ -152,6 +152,7 @@ struct Tile {
 /// In a guard: the original loops run unless `condition` holds.
 struct Require {
   Expr condition;
+  std::string failure; ///< What is the matter if it does not.
   bool is_size_test = false;
 };
 
