@@ -28,7 +28,7 @@ void silence_warnings_in(tree function) {
 /// Generated code has few constants, jumps or common expressions left for these to find, and only
 /// its hottest loops need a register allocation of their own.
 void spare_idle_passes(tree function) {
-  constexpr int hottest_loops = 10;
+  constexpr int hottest_loops = 6;
   gcc_options options = global_options;
   for (int *flag :
        {&options.x_flag_tree_vrp, &options.x_flag_thread_jumps, &options.x_flag_tree_ccp,

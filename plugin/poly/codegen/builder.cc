@@ -1,5 +1,6 @@
 #include "poly/codegen/builder.h"
 
+#include "poly/schedule/machine.h"
 #include "ssa/branch.h"
 
 namespace ssaopt::poly {
@@ -185,7 +186,14 @@ void Builder::loop(tree first, tree last, std::int64_t step, LoopKind kind,
     gimple_cond_set_condition(shape.test, LE_EXPR, next, last);
     gimple_set_location(shape.test, location_);
     update_stmt(shape.test);
-    nested(Point::before(SSA_NAME_DEF_STMT(next)), [&] { body(current); });
+    nested(Point::before(SSA_NAME_DEF_STMT(next)), [&] {
+      body(current);
+      // GCC takes long to choose induction variables for a loop around several, and gains nothing.
+      if (const class loop *inner = shape.loop->inner; inner && (inner->inner || inner->next)) {
+        gimple_assign_set_rhs1(SSA_NAME_DEF_STMT(next), opaque(current, general_output));
+        update_stmt(SSA_NAME_DEF_STMT(next));
+      }
+    });
     point_ = shape.after;
   });
 }

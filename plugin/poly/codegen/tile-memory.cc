@@ -4,18 +4,72 @@
 
 namespace ssaopt::poly {
 
-Counters TileMemory::counters(Copy copy, int lane) const {
-  Counters moved = tile_.origin;
-  const auto move = [&](const Direction &direction, int steps, const Expr &most) {
-    for (const auto &[loop, step] : direction) {
-      Expr &counter = moved[values_.nest().outline.loops[loop].depth];
-      counter = counter + (steps == 0 ? 0 : min_of(steps, most)) * step;
-    }
+std::array<TileMemory::Move, 3> TileMemory::moves_to(Copy copy, int lane) const {
+  const auto within = [](int steps, const Expr &most) {
+    return steps == 0 ? 0 : min_of(steps, most);
   };
-  move(shape_.inner, copy.step, copy.step);
-  move(shape_.across_rows, copy.row, tile_.last_row);
-  move(shape_.across_lanes, copy.vector * shape_.lanes + lane, tile_.last_lane);
-  return moved;
+  return {{{shape_.across_rows, within(copy.row, tile_.last_row)},
+           {shape_.across_lanes, within(copy.vector * shape_.lanes + lane, tile_.last_lane)},
+           {shape_.inner, copy.step}}};
+}
+
+Counters TileMemory::moved(Counters counters, const Move &move) const {
+  for (const auto &[loop, step] : move.direction) {
+    Expr &counter = counters[values_.nest().outline.loops[loop].depth];
+    counter = counter + move.steps * step;
+  }
+  return counters;
+}
+
+Counters TileMemory::counters(Copy copy, int lane) const {
+  Counters counters = origin_;
+  for (const Move &move : moves_to(copy, lane))
+    counters = moved(counters, move);
+  return counters;
+}
+
+/// Where it can, it hops there from the origin's address, as copies then share most of the work.
+tree TileMemory::reference(size_t node, Copy copy, int lane, tree type, int beyond) {
+  const Node &access = nodes_[node];
+  const Nest &nest = values_.nest();
+  const bool may_hop = access.guard == Node::none && !nest.arrays[access.array].is_scalar;
+  Counters start = origin_;
+  std::vector<Expr> hops;
+  for (const Move &move : moves_to(copy, lane))
+    if (const std::optional<Polynomial> step = nest.atoms.change(access.polynomial, move.direction);
+        step && may_hop)
+      hops.push_back(to_expr(*step, nest.atoms) * move.steps);
+    else
+      start = moved(start, move);
+  hops.emplace_back(beyond * int_size_in_bytes(access.type));
+  return values_.reference(access, start, type, hops);
+}
+
+bool TileMemory::is_scattered(size_t node) const {
+  const Treatment &own = treatment(node);
+  return shape_.lanes > 1 && own.lanes >= Motion::Near && !own.stride;
+}
+
+void TileMemory::loop_over_copies(int rows, const std::function<void(const Expr &)> &body) {
+  const auto along = [&](const Direction &direction, int count, int size, const Expr &most,
+                         const std::function<void(const Expr &)> &inner) {
+    if (count == 1)
+      return inner(0);
+    builder_.loop(
+        values_.number(0), values_.number(count - 1), 1, LoopKind::Outer, [&](tree counter) {
+          const Expr index = values_.name(counter);
+          const Counters outer =
+              std::exchange(origin_, moved(origin_, {direction, most.is(count * size - 1)
+                                                                    ? index * size
+                                                                    : min_of(index * size, most)}));
+          inner(index);
+          origin_ = outer;
+        });
+  };
+  along(shape_.across_rows, rows, 1, tile_.last_row, [&](const Expr &row) {
+    along(shape_.across_lanes, shape_.vectors, shape_.lanes, tile_.last_lane,
+          [&](const Expr &vector) { body(row * shape_.vectors + vector); });
+  });
 }
 
 void TileMemory::storing(const std::function<void()> &code) {
@@ -40,18 +94,17 @@ Lanes TileMemory::real_lanes(size_t node) {
 }
 
 tree TileMemory::whole_reference(size_t node, Copy copy, int lane) {
-  return values_.reference(nodes_[node], counters(copy, lane), lanes_.type_for(nodes_[node].type));
+  return reference(node, copy, lane, lanes_.type_for(nodes_[node].type));
 }
 
 tree TileMemory::lane_reference(size_t node, Copy copy, int lane) {
-  return values_.reference(nodes_[node], counters(copy, lane), nodes_[node].type);
+  return reference(node, copy, lane, nodes_[node].type);
 }
 
 /// The cells that one lane of a turned access touches in all the tile's steps.
 tree TileMemory::piece_reference(size_t node, Copy copy, int lane) {
   copy.step = treatment(node).turned < 0 ? shape_.steps - 1 : 0;
-  return values_.reference(nodes_[node], counters(copy, lane),
-                           build_vector_type(nodes_[node].type, shape_.steps));
+  return reference(node, copy, lane, build_vector_type(nodes_[node].type, shape_.steps));
 }
 
 /// A real branch: given a choice between two addresses, GCC may load from both.
@@ -104,8 +157,7 @@ tree TileMemory::load_strided(size_t node, Copy copy) {
   const int lowest = stride < 0 ? lanes - 1 : 0;
   const auto cell_of = [&](int lane) { return (lane - lowest) * stride; };
   const auto load_from = [&](int first) {
-    return builder_.load(values_.reference(nodes_[node], counters(copy, lowest),
-                                           lanes_.type_for(nodes_[node].type), first));
+    return builder_.load(reference(node, copy, lowest, lanes_.type_for(nodes_[node].type), first));
   };
   tree picked = load_from(0);
   if (stride == -1)
@@ -197,7 +249,7 @@ void TileMemory::prefetch(size_t node, Copy copy) {
   const auto ahead =
       static_cast<int>(treatment(node).turned * bytes_ahead / int_size_in_bytes(type));
   for (int lane = 0; lane < shape_.lanes; ++lane)
-    builder_.prefetch(values_.reference(nodes_[node], counters(copy, lane), type, ahead));
+    builder_.prefetch(reference(node, copy, lane, type, ahead));
 }
 
 void TileMemory::store_turned(size_t node, Copy copy, std::vector<tree> steps) {

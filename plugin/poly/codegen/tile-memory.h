@@ -17,9 +17,16 @@ class TileMemory {
 public:
   TileMemory(Values &values, LaneOperations &lanes, const Tile &tile)
       : values_(values), builder_(values.builder()), lanes_(lanes), tile_(tile), shape_(tile.shape),
-        nodes_(values.nest().statements[tile.statement].nodes) {}
+        nodes_(values.nest().statements[tile.statement].nodes), origin_(tile.origin) {}
 
   Counters counters(Copy copy, int lane) const;
+
+  /// Whether each lane of an access takes a load or store of its own.
+  bool is_scattered(size_t node) const;
+
+  /// Puts `body` in a loop over the vectors of the first `rows` rows, which it gets the number of.
+  /// There the first copy stands for each in turn, so its code exists once.
+  void loop_over_copies(int rows, const std::function<void(const Expr &)> &body);
 
   /// Lanes whose `guard` is false touch no memory.
   Lanes load(size_t node, Copy copy, const std::optional<Lanes> &guard = std::nullopt);
@@ -40,6 +47,16 @@ public:
   void storing(const std::function<void()> &code);
 
 private:
+  struct Move {
+    const Direction &direction;
+    Expr steps;
+  };
+
+  std::array<Move, 3> moves_to(Copy copy, int lane) const;
+  Counters moved(Counters counters, const Move &move) const;
+
+  /// `beyond` counts elements.
+  tree reference(size_t node, Copy copy, int lane, tree type, int beyond = 0);
   const Treatment &treatment(size_t node) const { return tile_.treatments[node]; }
   bool is_clipped() const { return !tile_.last_lane.is(shape_.width() - 1); }
   bool is_whole(size_t node, const std::optional<Lanes> &guard) const;
@@ -59,6 +76,7 @@ private:
   const Tile &tile_;
   const TileShape &shape_;
   const std::vector<Node> &nodes_;
+  Counters origin_;
   bool has_stored_vector_ = false;
 };
 

@@ -34,18 +34,19 @@ public:
   }
 
   void emit() {
-    if (panel_row_bytes_)
-      along({tile_.pack_from, tile_.range.last}, tile_.step, LoopKind::Outer, [&] { pack(); });
+    pack();
     values_.assign(tile_.counter, values_.number(tile_.range.first));
-    each_copy([&](Copy copy) {
-      hold(copy);
-      start_echoes(copy);
-    });
+    for (size_t node = 0; node < nodes_.size(); ++node)
+      hold(node);
+    each_copy([&](Copy copy) { start_echoes(copy); });
     start_slides();
     along(tile_.range, tile_.step, LoopKind::Hot, [&] { memory_.storing([&] { run_steps(); }); });
     values_.assign(tile_.counter, values_.number(tile_.range.first));
     if (tile_.extremes.empty())
-      memory_.storing([&] { each_copy([&](Copy copy) { release(copy); }); });
+      memory_.storing([&] {
+        for (size_t node = 0; node < nodes_.size(); ++node)
+          release(node);
+      });
     else
       release_extremes();
     report_domain_errors();
@@ -85,10 +86,10 @@ private:
     });
   }
 
-  tree panel_reference(size_t node, int vector) {
+  tree panel_reference(size_t node, const Expr &vector) {
     tree type = lanes_.type_for(nodes_[node].type);
     return values_.panel_reference((Expr(tile_.counter) - tile_.panel_origin) * panel_row_bytes_ +
-                                       (panel_offsets_[node] + vector * int_size_in_bytes(type)),
+                                       (vector * int_size_in_bytes(type) + panel_offsets_[node]),
                                    type);
   }
 
@@ -101,51 +102,101 @@ private:
   }
 
   void pack() {
+    const auto copy_vector = [&](size_t node, Copy copy, const Expr &place) {
+      tree value = memory_.load(node, copy).value;
+      builder_.store(panel_reference(node, place), value);
+    };
+    const auto each_step = [&](const std::function<void()> &body) {
+      along({tile_.pack_from, tile_.range.last}, tile_.step, LoopKind::Outer, body);
+    };
     for (size_t node = 0; node < nodes_.size(); ++node)
-      for (int vector = 0; vector < shape_.vectors && treatment(node).packed; ++vector) {
-        tree value = memory_.load(node, {0, vector}).value;
-        builder_.store(panel_reference(node, vector), value);
-      }
+      if (treatment(node).packed && memory_.is_scattered(node))
+        memory_.loop_over_copies(
+            1, [&](const Expr &vector) { each_step([&] { copy_vector(node, {}, vector); }); });
+      else if (treatment(node).packed)
+        each_step([&] {
+          for (int vector = 0; vector < shape_.vectors; ++vector)
+            copy_vector(node, {0, vector}, vector);
+        });
   }
 
-  void hold(Copy copy) {
-    for (size_t i = 0; i < nodes_.size(); ++i) {
-      if (nodes_[i].sets_errno() && is_square_root(nodes_[i]) && !lowest_roots_.count(i))
-        builder_.write(
-            lowest_roots_.try_emplace(i, lanes_.type_for(nodes_[i].type), "lowest").first->second,
-            build_zero_cst(lanes_.type_for(nodes_[i].type)));
-      if (!treatment(i).held || cells_.count(cell_key(i, copy)))
-        continue;
-      locate(builder_, nodes_[i]);
-      tree value = memory_.load(i, copy).value;
-      if (std::any_of(tile_.extremes.begin(), tile_.extremes.end(),
-                      [&](const auto &kept) { return nodes_[kept.first].same_place(nodes_[i]); }))
-        value = lanes_.spread({value}, nodes_[i].type);
-      const char *name = values_.nest().arrays[nodes_[i].array].name.c_str();
-      builder_.write(cells_.try_emplace(cell_key(i, copy), TREE_TYPE(value), name).first->second,
-                     value);
-    }
+  /// Many scattered cells pass through the stack, in a loop, or GCC would take long over them.
+  bool is_staged(size_t node) const {
+    constexpr int most_unrolled = 2;
+    return memory_.is_scattered(node) && moves(treatment(node).rows) &&
+           shape_.rows * shape_.vectors > most_unrolled;
   }
 
-  /// Stores each held cell that the statement writes. One that it writes only sometimes is stored
-  /// only if it has changed.
-  void release(Copy copy) {
-    for (size_t i = 0; i < nodes_.size(); ++i) {
-      const Node &node = nodes_[i];
-      if (node.kind != Kind::Write || !treatment(i).held || !cells_.count(cell_key(i, copy)))
-        continue;
-      const bool is_certain =
-          values_.nest().arrays[node.array].is_scalar ||
-          std::any_of(nodes_.begin(), nodes_.end(), [&](const Node &other) {
-            return other.kind == Kind::Write && other.same_place(node) && other.guard == Node::none;
-          });
-      const Lanes value{builder_.read(cells_.at(cell_key(i, copy)))};
-      memory_.store(i, copy, value,
-                    is_certain
-                        ? std::nullopt
-                        : std::optional(lanes_.differ(node.type, value, memory_.load(i, copy))));
-      cells_.erase(cell_key(i, copy));
+  tree staged(size_t node, const Expr &number) {
+    return values_.staging_reference(number, shape_.rows * shape_.vectors,
+                                     lanes_.type_for(nodes_[node].type));
+  }
+  tree staged(size_t node, Copy copy) {
+    return staged(node, copy.row * shape_.vectors + copy.vector);
+  }
+
+  void hold(size_t index) {
+    const Node &node = nodes_[index];
+    if (node.sets_errno() && is_square_root(node)) {
+      tree type = lanes_.type_for(node.type);
+      builder_.write(lowest_roots_.try_emplace(index, type, "lowest").first->second,
+                     build_zero_cst(type));
     }
+    if (!treatment(index).held || cells_.count(cell_key(index, {})))
+      return;
+    locate(builder_, node);
+    if (is_staged(index))
+      memory_.loop_over_copies(shape_.rows, [&](const Expr &number) {
+        tree value = memory_.load(index, {}).value;
+        builder_.store(staged(index, number), value);
+      });
+    const bool is_extreme =
+        std::any_of(tile_.extremes.begin(), tile_.extremes.end(),
+                    [&](const auto &kept) { return nodes_[kept.first].same_place(node); });
+    const char *name = values_.nest().arrays[node.array].name.c_str();
+    each_copy([&](Copy copy) {
+      if (cells_.count(cell_key(index, copy)))
+        return;
+      tree value =
+          is_staged(index) ? builder_.load(staged(index, copy)) : memory_.load(index, copy).value;
+      value = is_extreme ? lanes_.spread({value}, node.type) : value;
+      builder_.write(
+          cells_.try_emplace(cell_key(index, copy), TREE_TYPE(value), name).first->second, value);
+    });
+  }
+
+  /// Stores a write's held cells. Those that it writes only sometimes are stored only if they have
+  /// changed.
+  void release(size_t index) {
+    const Node &node = nodes_[index];
+    if (node.kind != Kind::Write || !treatment(index).held || !cells_.count(cell_key(index, {})))
+      return;
+    const bool is_certain =
+        values_.nest().arrays[node.array].is_scalar ||
+        std::any_of(nodes_.begin(), nodes_.end(), [&](const Node &other) {
+          return other.kind == Kind::Write && other.same_place(node) && other.guard == Node::none;
+        });
+    const auto store = [&](Copy copy, const Lanes &value) {
+      memory_.store(
+          index, copy, value,
+          is_certain ? std::nullopt
+                     : std::optional(lanes_.differ(node.type, value, memory_.load(index, copy))));
+    };
+    each_copy([&](Copy copy) {
+      const auto cell = cells_.find(cell_key(index, copy));
+      if (cell == cells_.end())
+        return;
+      tree value = builder_.read(cell->second);
+      cells_.erase(cell);
+      if (is_staged(index))
+        builder_.store(staged(index, copy), value);
+      else
+        store(copy, {value});
+    });
+    if (is_staged(index))
+      memory_.loop_over_copies(shape_.rows, [&](const Expr &number) {
+        store({}, {builder_.load(staged(index, number))});
+      });
   }
 
   /// The lanes cannot tell which of two zeros came first, and never get past a NaN that they start

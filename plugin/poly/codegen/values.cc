@@ -60,6 +60,12 @@ void Values::assign(Variable variable, tree value) {
     constants_[variable] = value;
 }
 
+Expr Values::name(tree value) {
+  const auto variable = static_cast<Variable>(-1 - static_cast<int>(constants_.size()));
+  constants_[variable] = value;
+  return variable;
+}
+
 void Values::hoist(gimple *source) {
   gimple *copy = gimple_copy(source);
   for (unsigned i = 1; i < gimple_num_ops(copy); ++i)
@@ -269,25 +275,40 @@ tree Values::buffer(int owner, tree element, std::int64_t count, const char *nam
   return build_fold_addr_expr(decl);
 }
 
-tree Values::reference(const Node &access, const Counters &counters, tree type, int beyond) {
-  const Array &array = nest_.arrays[access.array];
-  const auto group = static_cast<unsigned short>(access.array + 2);
-  if (!array.is_scalar) {
-    tree place = pointer(access.polynomial + beyond * int_size_in_bytes(access.type), counters);
-    const unsigned alignment =
-        std::min(get_object_alignment(access.value), TYPE_ALIGN(access.type));
-    return groups_.mark(memory_at(place, type, alignment, array.alias_type), group);
-  }
+tree Values::window_cell(int scalar, const Counters &counters) {
+  const Array &array = nest_.arrays[scalar];
   Expr cell = 0;
   std::int64_t cells = 1;
-  for (const WindowAxis &axis : plan_.windows.at(access.array)) {
+  for (const WindowAxis &axis : plan_.windows.at(scalar)) {
     cell = cell * axis.size + (counters[nest_.outline.loops[axis.loop].depth] - axis.origin);
     cells *= axis.size;
   }
-  tree place = offset_pointer(buffer(access.array, array.type, cells, array.name.c_str()),
-                              (cell + beyond) * int_size_in_bytes(array.type));
-  return groups_.mark(
-      memory_at(place, type, TYPE_ALIGN(array.type), build_pointer_type(array.type)), group);
+  return offset_pointer(buffer(scalar, array.type, cells, array.name.c_str()),
+                        cell * int_size_in_bytes(array.type));
+}
+
+tree Values::reference(const Node &access, const Counters &counters, tree type,
+                       const std::vector<Expr> &hops) {
+  const Array &array = nest_.arrays[access.array];
+  tree place =
+      array.is_scalar ? window_cell(access.array, counters) : pointer(access.polynomial, counters);
+  for (const Expr &hop : hops)
+    place = hop.is(0) ? place : offset_pointer(place, hop);
+  tree memory =
+      array.is_scalar
+          ? memory_at(place, type, TYPE_ALIGN(array.type), build_pointer_type(array.type))
+          : memory_at(place, type,
+                      std::min(get_object_alignment(access.value), TYPE_ALIGN(access.type)),
+                      array.alias_type);
+  return groups_.mark(memory, static_cast<unsigned short>(access.array + 2));
+}
+
+tree Values::staging_reference(const Expr &index, int count, tree type) {
+  const auto size = static_cast<int>(int_size_in_bytes(type));
+  tree place = offset_pointer(
+      buffer(Node::none - count * size, char_type_node, std::int64_t{count} * size, "staged"),
+      index * size);
+  return groups_.mark(memory_at(place, type, TYPE_ALIGN(element_of(type)), any_type_pointer()), 1);
 }
 
 tree Values::panel_reference(const Expr &bytes, tree type) {

@@ -28,6 +28,9 @@ public:
   tree take_overflow() { return std::exchange(overflow_, boolean_false_node); }
 
   void assign(Variable variable, tree value);
+  /// An Expr for a value that the plan does not know.
+  Expr name(tree value);
+
   void hoist(gimple *source);
   void tabulate(const Rotation &rotation);
 
@@ -37,11 +40,16 @@ public:
   /// The Local that holds an access's scalar, if it is a register.
   Local *register_of(const Node &access);
 
-  /// The memory that an access touches at one instance, or that lies `beyond` elements past that,
-  /// seen as `type`: its own or a vector of it.
-  tree reference(const Node &access, const Counters &counters, tree type, int beyond = 0);
+  /// The memory that an access touches at one instance, seen as `type`: its own or a vector of it.
+  /// With `hops`, the memory that many bytes on; the instance must then be one that the source
+  /// runs.
+  tree reference(const Node &access, const Counters &counters, tree type,
+                 const std::vector<Expr> &hops = {});
 
   tree panel_reference(const Expr &bytes, tree type);
+
+  /// One of `count` places for values of `type`, which hold nothing from one use to the next.
+  tree staging_reference(const Expr &index, int count, tree type);
 
   /// Returns the heap block, which may be null. `errno` stays as it is.
   tree allocate(const Expr &bytes);
@@ -62,6 +70,7 @@ private:
   tree checked_operation(internal_fn function, const Expr &value);
   tree input(tree value);
   tree pointer(const Polynomial &address, const Counters &counters);
+  tree window_cell(int scalar, const Counters &counters);
   tree offset_pointer(tree base, const Expr &offset);
   tree load_row(AtomId row, const Expr &offset);
   tree buffer(int owner, tree element, std::int64_t count, const char *name);
@@ -77,7 +86,7 @@ private:
   std::map<Variable, Local> variables_; ///< ...and the others.
   std::map<int, Local> registers_;
   std::unordered_map<tree, tree> hoisted_;
-  std::map<int, tree> buffers_; ///< By scalar, and the panel.
+  std::map<int, tree> buffers_; ///< By scalar; below zero, the panel and those for staging.
   tree heap_ = NULL_TREE;
 };
 

@@ -28,7 +28,8 @@ constexpr bool has_memory_operands = true;
 constexpr bool has_memory_operands = false;
 #endif
 
-/// The `asm` outputs that x86 keeps in a mask register, and in a vector register.
+/// The `asm` outputs that stay in a general register, and on x86 in a mask or a vector register.
+constexpr const char *general_output = "=r";
 constexpr const char *mask_output = "=kr";
 constexpr const char *vector_output = "=v";
 

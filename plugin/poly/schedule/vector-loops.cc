@@ -46,7 +46,9 @@ Code rewritten(const Planning &planning, const Band &band, unsigned axis, const 
   if (band.orders(statement, axis))
     tile.slides.clear();
   const bool suits_gcc = tile.slides.empty() && cost.is_contiguous(direction) && !puzzles_gcc;
-  return suits_gcc ? Code{loop} : in_vectors(planning, loop, tile);
+  // A masked tail is far less code than GCC's, but holds up a load of its cells that follows soon.
+  const bool wants_short_code = planning.machine.masks_accesses && !planning.is_heavy(statement);
+  return suits_gcc && !wants_short_code ? Code{loop} : in_vectors(planning, loop, tile);
 }
 
 } // namespace
