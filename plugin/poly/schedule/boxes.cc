@@ -182,7 +182,7 @@ private:
     const TileShape &shape = kernels[0].shape;
     const BoxCode rest = [&](const Box &box) {
       const bool is_narrow_already =
-          shape.vectors == 1 && !kernels[0].panel_row_bytes && !kernels[0].is_repeatable;
+          shape.vectors == 1 && !kernels[0].panel_row_bytes && !can_clip(kernels[0]);
       if (!is_wide || !arrangement_.lanes || is_narrow_already)
         return plain_.in(box);
       std::vector<Kernel> narrow;
@@ -212,6 +212,19 @@ private:
       append(code, cut(column, arrangement_.rows, shape.rows, each_tile));
       return code;
     });
+  }
+
+  /// Whether a tile can run fewer lanes than it has, by repeating the last or by masking its
+  /// stores.
+  bool can_clip(const Kernel &kernel) const {
+    const std::vector<Node> &nodes = nest_.statements[kernel.statement].nodes;
+    const auto is_maskable = [&](const Node &node) {
+      const Treatment &own = kernel.treatments[&node - nodes.data()];
+      return node.kind != Node::Kind::Write || own.held || own.lanes == Motion::Adjacent;
+    };
+    return kernel.is_repeatable ||
+           (planning_.machine.masks_accesses &&
+            std::all_of(nodes.begin(), nodes.end(), is_maskable) && kernel.shape.steps == 1);
   }
 
   /// The stretch that a kernel can run in a box.
@@ -285,7 +298,7 @@ private:
     };
     const std::pair<Expr, Expr> last{
         last_of(arrangement_.rows, kernel.shape.rows, kernel.is_repeatable),
-        last_of(arrangement_.lanes, kernel.shape.width(), kernel.is_repeatable && !is_wide)};
+        last_of(arrangement_.lanes, kernel.shape.width(), can_clip(kernel) && !is_wide)};
 
     Code code;
     const unsigned inner = arrangement_.inner;

@@ -138,7 +138,7 @@ struct Tile {
   Interval range;
   Counters origin; ///< Of the first row and lane, in terms of `counter`.
 
-  /// Rows and lanes past these repeat the last one. Constant unless every write is held.
+  /// Rows and lanes past these repeat the last one. Rows do so only if every write is held.
   Expr last_row;
   Expr last_lane;
 
