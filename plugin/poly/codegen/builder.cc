@@ -109,6 +109,17 @@ void Builder::stop_dependence_analysis() {
   emit(barrier, void_type_node);
 }
 
+void Builder::vacate_vector_registers() {
+  vec<tree, va_gc> *clobbers = nullptr;
+  for (unsigned number : vector_registers()) {
+    const std::string_view name = this_target_hard_regs->x_reg_names[number];
+    vec_safe_push(clobbers, build_tree_list(NULL_TREE, build_string(name.size() + 1, name.data())));
+  }
+  gasm *barrier = gimple_build_asm_vec("", nullptr, nullptr, clobbers, nullptr);
+  gimple_asm_set_volatile(barrier, true);
+  emit(barrier, void_type_node);
+}
+
 tree Builder::load(tree reference) {
   return emit(gimple_build_assign(NULL_TREE, reference), TYPE_MAIN_VARIANT(TREE_TYPE(reference)));
 }

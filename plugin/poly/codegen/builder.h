@@ -39,6 +39,9 @@ public:
   /// Keeps GCC's passes that rest on its dependence tests off the loops around this point.
   void stop_dependence_analysis();
 
+  /// Leaves no value from before this point in a vector register.
+  void vacate_vector_registers();
+
   tree load(tree reference);
   void store(tree reference, tree value);
   void prefetch(tree reference);

@@ -35,6 +35,9 @@ public:
 
   void emit() {
     pack();
+    // GCC may leave outer values there, even integers, and spill the panel's vectors instead.
+    if (panel_row_bytes_)
+      builder_.vacate_vector_registers();
     values_.assign(tile_.counter, values_.number(tile_.range.first));
     for (size_t node = 0; node < nodes_.size(); ++node)
       hold(node);

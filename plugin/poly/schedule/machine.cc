@@ -3,17 +3,6 @@
 namespace ssaopt::poly {
 namespace {
 
-int count_registers() {
-  const machine_mode vector =
-      targetm.vectorize.preferred_simd_mode(as_a<scalar_mode>(TYPE_MODE(float_type_node)));
-  int count = 0;
-  for (unsigned number = 0; number < FIRST_PSEUDO_REGISTER; ++number)
-    count += !this_target_hard_regs->x_fixed_regs[number] &&
-             targetm.hard_regno_mode_ok(number, vector) &&
-             targetm.hard_regno_nregs(number, vector) == 1;
-  return std::clamp(count, 8, 32);
-}
-
 /// Whether `fmax` and `fmin` of two zeros are known to give the second. C leaves that open.
 bool library_prefers_second() {
 #if defined(TARGET_SSE2) && defined(OPTION_GLIBC)
@@ -30,8 +19,19 @@ tree vector_type(tree element, int lanes) {
 
 } // namespace
 
+std::vector<unsigned> vector_registers() {
+  const machine_mode vector =
+      targetm.vectorize.preferred_simd_mode(as_a<scalar_mode>(TYPE_MODE(float_type_node)));
+  std::vector<unsigned> numbers;
+  for (unsigned number = 0; number < FIRST_PSEUDO_REGISTER; ++number)
+    if (!this_target_hard_regs->x_fixed_regs[number] &&
+        targetm.hard_regno_mode_ok(number, vector) && targetm.hard_regno_nregs(number, vector) == 1)
+      numbers.push_back(number);
+  return numbers;
+}
+
 Machine::Machine()
-    : registers(count_registers()),
+    : registers(std::clamp(static_cast<int>(vector_registers().size()), 8, 32)),
       fuses(flag_fp_contract_mode == FP_CONTRACT_FAST &&
             direct_internal_fn_supported_p(IFN_FMA, double_type_node, OPTIMIZE_FOR_SPEED)),
       masks_accesses(

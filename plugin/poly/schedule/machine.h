@@ -21,6 +21,9 @@ struct Machine {
   std::int64_t l2_bytes;
 };
 
+/// GCC's numbers for the registers that can hold the target's vectors.
+std::vector<unsigned> vector_registers();
+
 /// Whether vector arithmetic can take an operand from memory, as on x86.
 #ifdef TARGET_SSE2
 constexpr bool has_memory_operands = true;
