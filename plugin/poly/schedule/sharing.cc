@@ -64,6 +64,14 @@ bool cuts_rows(const Planning &planning, const Group &group, LoopId loop) {
   });
 }
 
+/// Whether a loop outside `loop` runs in order, and so is likely to write the same cells again.
+bool comes_back(const Nest &nest, const Group &group, LoopId loop) {
+  const std::vector<LoopId> loops = common_loops(nest, group);
+  return !group.fixed.empty() ||
+         !std::all_of(loops.begin(), std::find(loops.begin(), loops.end(), loop),
+                      [&](LoopId outer) { return is_parallel(nest, group, outer); });
+}
+
 Outcome slices_of(const Planning &planning, const Group &group, LoopId loop,
                   std::optional<Variable> pivot, const PlanTask &plan_task) {
   Variables &variables = planning.variables;
@@ -78,7 +86,8 @@ Outcome slices_of(const Planning &planning, const Group &group, LoopId loop,
                   [&](const auto &entry) { return is_unlinked(entry.second, own.depth); });
   // Where a loop comes back to them, each thread should find its one slice in its cache.
   const std::int64_t each = !is_even ? 6 : group.fixed.empty() ? 2 : 1;
-  const bool trades_data = !group.fixed.empty() && cuts_rows(planning, group, loop);
+  const bool trades_data =
+      comes_back(planning.nest, group, loop) && cuts_rows(planning, group, loop);
   Code code;
   const Variable threads = count_threads(planning, group, outcome.cycles, trades_data, code);
 
