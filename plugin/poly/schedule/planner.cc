@@ -3,6 +3,7 @@
 #include "poly/expand/diagonals.h"
 #include "poly/expand/onto-elements.h"
 #include "poly/expand/scratch.h"
+#include "poly/expand/subtotals.h"
 #include "poly/schedule/boxes.h"
 #include "poly/schedule/guard.h"
 #include "poly/schedule/sharing.h"
@@ -372,7 +373,7 @@ Outcome plan_statements(Nest &nest, Planning &planning,
 /// Rewrites the statements in the ways that may or may not pay, and says how.
 Outcome restate(Nest &nest) {
   Outcome changes;
-  for (auto rewrite : {bypass_scratch_arrays, straighten_diagonals})
+  for (auto rewrite : {bypass_scratch_arrays, straighten_diagonals, add_subtotals})
     for (const std::string &text : rewrite(nest))
       changes.note(text);
   if (!changes.notes.empty())
