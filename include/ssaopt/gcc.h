@@ -69,6 +69,7 @@
 #include "langhooks.h"
 #include "predict.h"
 #include "stmt.h"
+#include "value-query.h"
 #include "varasm.h"
 #include "context.h"
 #include "pass_manager.h"

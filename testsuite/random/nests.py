@@ -10,6 +10,7 @@ PRELUDE = """
 #define MIN(x, y) ((x) < (y) ? (x) : (y))
 #define MAX(x, y) ((x) > (y) ? (x) : (y))
 #define SWAP(x, y) do { __typeof__(x) held = x; x = y; y = held; } while (0)
+static const short table[2][13] = {{3, 1, 4, 1, 5, 9, 2, 6}, {2, 7, 1, 8, 2, 8, [12] = 5}};
 """
 TYPES = {"double": "DOUBLES", "float": "FLOATS", "unsigned": "INTEGERS",
          "unsigned long long": "INTEGERS", "unsigned char": "INTEGERS"}
@@ -92,8 +93,18 @@ class Kernel:
             return self.rng.choice(scalars)
         if self.chance(0.3):
             return f"(T)({self.rng.choice(counters + ['3', 'm'])})"
+        if self.chance(0.3):
+            return self.lookup(counters, scalars)
         usual = "abccc" if self.is_grid else "abd" if self.scratch and len(counters) > 2 else "ab"
         return self.element(self.rng.choice("cd" if self.chance(2) else usual), counters)
+
+    def lookup(self, counters, scalars):
+        """From the first row of an array, or from a constant table."""
+        x, y = self.element("b", counters), self.operand(counters, scalars)
+        place = f"({x} < {y}) + 2 * ({y} < 0.5)" if self.real else f"({x} + {y}) % 13"
+        array = self.rng.choice("aaac")
+        row = array if self.spelling == "flat" else f"{array}[0]"
+        return self.rng.choice([f"AT({array}, {row}[{place}])", f"(T)table[{x} > 0][{place}]"])
 
     def value(self, counters, scalars, size=2):
         if size == 0 or self.rng.random() < 0.25:

@@ -5,6 +5,13 @@
 
 namespace ssaopt::poly {
 
+tree memory_at(tree pointer, tree type, unsigned alignment, tree alias_type) {
+  tree reference =
+      build2(MEM_REF, build_aligned_type(type, alignment), pointer, build_zero_cst(alias_type));
+  suppress_warning(reference);
+  return reference;
+}
+
 tree Builder::once(const Key &key, const std::function<tree()> &build) {
   if (const auto known = known_.find(key); known != known_.end())
     return known->second;

@@ -12,6 +12,9 @@ inline tree index_type() {
   return long_long_integer_type_node;
 }
 
+/// `alias_type` is the pointer type that gives the reference its alias set.
+tree memory_at(tree pointer, tree type, unsigned alignment, tree alias_type);
+
 class Builder {
 public:
   /// Loads and stores are staged in `memory`.

@@ -27,6 +27,21 @@ tree load(Values &values, const Node &read, const Counters &counters) {
   return builder.read(value);
 }
 
+tree look_up(Builder &builder, const Node &lookup, const std::vector<tree> &operands) {
+  tree offset = operands[1];
+  for (size_t i = 2; i < operands.size(); i += 2) {
+    tree subscript = builder.convert(sizetype, operands[i]);
+    offset = builder.op(
+        PLUS_EXPR, sizetype, offset,
+        builder.op(MULT_EXPR, sizetype, subscript, builder.convert(sizetype, operands[i + 1])));
+  }
+  tree original = gimple_assign_rhs1(lookup.source);
+  return builder.load(memory_at(builder.op(POINTER_PLUS_EXPR, ptr_type_node, operands[0], offset),
+                                lookup.type,
+                                std::min(get_object_alignment(original), TYPE_ALIGN(lookup.type)),
+                                reference_alias_ptr_type(original)));
+}
+
 tree evaluate(Values &values, const Node &node, const Counters &counters,
               const std::vector<tree> &known) {
   Builder &builder = values.builder();
@@ -68,6 +83,8 @@ void locate(Builder &builder, const Node &node) {
 tree compute(Builder &builder, const Node &node, const std::vector<tree> &operands) {
   if (node.code == COMPOUND_EXPR)
     return operands[1];
+  if (node.is_lookup())
+    return look_up(builder, node, operands);
   if (!node.is_call())
     return builder.op(node.code, node.type, operands[0],
                       operands.size() > 1 ? operands[1] : NULL_TREE,

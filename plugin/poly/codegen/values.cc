@@ -11,13 +11,6 @@ tree any_type_pointer() {
   return build_pointer_type_for_mode(char_type_node, ptr_mode, true);
 }
 
-tree memory_at(tree pointer, tree type, unsigned alignment, tree alias_type) {
-  tree reference =
-      build2(MEM_REF, build_aligned_type(type, alignment), pointer, build_zero_cst(alias_type));
-  suppress_warning(reference);
-  return reference;
-}
-
 tree element_of(tree type) {
   return VECTOR_TYPE_P(type) ? TREE_TYPE(type) : type;
 }

@@ -181,17 +181,10 @@ private:
   void watch(gimple *load) {
     tree reference = gimple_assign_rhs1(load);
     const std::optional<Polynomial> address = evolution_.address(reference, gimple_bb(load));
-    const std::optional<AtomId> base = address ? nest_.atoms.base_of(*address) : std::nullopt;
-    if (!base)
+    if (!address || !nest_.atoms.base_of(*address))
       refuse(Reason::NotAffine, "the loops may overwrite the size or pointer on " + line_of(load));
-    Array cell{dump_text(reference)};
-    cell.base = *base;
-    cell.storage = Storage::of_reference(reference);
-    const isl::set line = universe(nest_.context.ctx(), 1);
-    cell.layout = {*address - Polynomial::of_atom(*base),
-                   {{int_size_in_bytes(TREE_TYPE(reference)),
-                     dimension_on(line, 0).eq_set(constant_on(line, 0))}}};
-    nest_.arrays.push_back(cell);
+    watch_bytes(nest_, dump_text(reference), reference, *address,
+                int_size_in_bytes(TREE_TYPE(reference)));
   }
 
   void hoist_inputs(const Graph &graph) {

@@ -55,6 +55,11 @@ Graph::Graph(Nest &nest, const Control &control, Evolution &evolution,
     add_phi_writes(phi);
   for (tree output : outputs)
     add_result(output);
+  for (const auto &[array, load] : tables_)
+    if (nest.arrays[array].written)
+      refuse(Reason::NotAffine,
+             "the address on " + line_of(load) +
+                 " is not linear in the loop counters, and the loops write to that array");
   if (style == Phis::Apart)
     return;
   drop_self_copies();
@@ -117,6 +122,11 @@ int Graph::memory_array(tree reference, const Polynomial &address, bool is_typed
 
 int Graph::access(gimple *stmt, Kind kind, tree reference) {
   const std::optional<Polynomial> address = evolution_.address(reference, gimple_bb(stmt));
+  if (const std::optional<Lookup> lookup =
+          !address && kind == Kind::Read
+              ? find_lookup(as_a<gassign *>(stmt), evolution_, nest_.atoms)
+              : std::nullopt)
+    return look_up(stmt, *lookup);
   if (!address || !nest_.atoms.base_of(*address))
     refuse(Reason::NotAffine,
            "the address on " + line_of(stmt) + " is not linear in the loop counters");
@@ -129,6 +139,22 @@ int Graph::access(gimple *stmt, Kind kind, tree reference) {
     node.operands = {value_of(gimple_assign_rhs1(stmt), gimple_bb(stmt))};
   }
   return add_at(stmt, std::move(node), true);
+}
+
+int Graph::look_up(gimple *load, const Lookup &lookup) {
+  tree reference = gimple_assign_rhs1(load);
+  const int array = memory_array(reference, lookup.origin, false);
+  tables_.emplace_back(array, load);
+  watch_bytes(nest_, nest_.arrays[array].name, reference, lookup.first, lookup.bytes);
+
+  const Polynomial base = Polynomial::of_atom(*nest_.atoms.base_of(lookup.origin));
+  std::vector<int> operands{add({Node::index(ptr_type_node, base)}),
+                            add({Node::index(sizetype, lookup.origin - base)})};
+  for (const auto &[value, stride] : lookup.subscripts)
+    operands.insert(operands.end(), {value_of(value, gimple_bb(load)), fixed(ssize_int(stride))});
+  return add_at(
+      load, Node::compute(MEM_REF, TYPE_MAIN_VARIANT(TREE_TYPE(reference)), std::move(operands)),
+      true);
 }
 
 /// The call stays a call, between accesses that only say what it touches.

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "poly/model/control.h"
+#include "poly/model/lookups.h"
 #include "poly/model/nest.h"
 
 namespace ssaopt::poly {
@@ -54,6 +55,7 @@ private:
   int memory_array(tree reference, const Polynomial &address, bool is_typed);
   void add_block_write(gcall *call);
   int access(gimple *stmt, Node::Kind kind, tree reference);
+  int look_up(gimple *load, const Lookup &lookup);
 
   int fixed(tree value);
   int logical(tree_code code, std::vector<int> operands);
@@ -104,6 +106,7 @@ private:
   std::vector<gphi *> scalar_phis_;
   std::unordered_map<gphi *, int> scalar_of_;
   std::map<std::pair<Polynomial, tree>, int> arrays_;
+  std::vector<std::pair<int, gimple *>> tables_; ///< The array that each lookup reads.
 };
 
 } // namespace ssaopt::poly

@@ -74,6 +74,17 @@ isl::id array_id(const Nest &nest, int array) {
   return isl::manage(isl_id_alloc(nest.context.ctx().get(), name.c_str(), nullptr));
 }
 
+void watch_bytes(Nest &nest, std::string name, tree reference, const Polynomial &address,
+                 std::int64_t bytes) {
+  Array watched{std::move(name)};
+  watched.base = *nest.atoms.base_of(address);
+  watched.storage = Storage::of_reference(reference);
+  const isl::set line = universe(nest.context.ctx(), 1);
+  watched.layout = {address - Polynomial::of_atom(watched.base),
+                    {{bytes, dimension_on(line, 0).eq_set(constant_on(line, 0))}}};
+  nest.arrays.push_back(watched);
+}
+
 void tidy(Nest &nest) {
   std::vector<Statement> kept;
   for (Statement &statement : nest.statements) {

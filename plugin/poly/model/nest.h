@@ -62,6 +62,9 @@ struct Node {
 
   bool is_access() const { return kind == Kind::Read || kind == Kind::Write; }
   bool is_call() const { return kind == Kind::Compute && code == CALL_EXPR; }
+  /// A load from a table; see lookups.h. Its operands are a pointer, an offset in bytes, and then
+  /// each subscript with its stride.
+  bool is_lookup() const { return code == MEM_REF; }
   bool sets_errno() const {
     return is_call() && gimple_vdef(source) && !block_write_destination(source);
   }
@@ -157,6 +160,11 @@ struct Nest {
 isl::id statement_id(isl::ctx context, size_t index);
 size_t statement_index(const isl::id &id);
 isl::id array_id(const Nest &nest, int array);
+
+/// Has the guard check that the nest writes to none of the `bytes` from `address`, which
+/// `reference` reads.
+void watch_bytes(Nest &nest, std::string name, tree reference, const Polynomial &address,
+                 std::int64_t bytes);
 
 /// Removes the nodes that nothing needs and the statements that have no effect left, and gives
 /// the rest the tuple names of their places.

@@ -93,7 +93,8 @@ int StatementCost::lanes() const {
   for (const Node &node : statement_.nodes) {
     const bool is_mask = TREE_CODE(node.type) == BOOLEAN_TYPE && !node.is_access() &&
                          node.kind != Kind::Index && !node.is_call();
-    if (is_mask || node.kind == Kind::Fixed)
+    if (is_mask || node.kind == Kind::Fixed ||
+        (node.kind == Kind::Index && !nest_.atoms.varies_in(node.polynomial)))
       continue;
     if (!fits_in_lane(node.type))
       return 1;
@@ -111,8 +112,9 @@ bool StatementCost::fits_in_tile() const {
              return node.length.has_value();
            return node.is_access()
                       ? nest_.arrays[node.array].table.has_value() || !fits_in_lane(node.type)
-                      : (node.is_call() && !is_square_root(node) &&
-                         !has_vector_form(node, statement_, lanes())) ||
+                      : node.is_lookup() ||
+                            (node.is_call() && !is_square_root(node) &&
+                             !has_vector_form(node, statement_, lanes())) ||
                             !fits_in_lane(statement_.nodes[node.operands[0]].type);
          });
 }

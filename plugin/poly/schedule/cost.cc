@@ -69,6 +69,8 @@ StatementCost::Timing StatementCost::timing_of(const Node &node, int lanes) cons
     return has_instruction(node, statement_, lanes) ? Timing{0.5, 4}
            : on_vectors                             ? Timing{1.5, 6}
                                                     : Timing{20, 20};
+  case MEM_REF:
+    return {1, 6};
   case RDIV_EXPR:
     return {on_vectors ? 7. : 4.5, 14};
   case TRUNC_DIV_EXPR:

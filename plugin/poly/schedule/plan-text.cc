@@ -60,6 +60,12 @@ private:
       return "(" + operands[0] + " ? " + operands[1] + " : " + operands[2] + ")";
     if (CONVERT_EXPR_CODE_P(node.code) || node.code == FLOAT_EXPR || node.code == FIX_TRUNC_EXPR)
       return "(" + dump_text(node.type) + ")" + operands[0];
+    if (node.is_lookup()) {
+      std::string address = operands[0] + " + " + operands[1];
+      for (size_t i = 2; i < operands.size(); i += 2)
+        address += " + " + operands[i + 1] + "*" + operands[i];
+      return "at_byte(" + address + ")";
+    }
     if (node.is_call())
       return callee_name(as_a<gcall *>(node.source)) + "(" + join(operands, ", ") + ")";
     const bool is_not = node.code == BIT_NOT_EXPR && TREE_CODE(node.type) == BOOLEAN_TYPE;
