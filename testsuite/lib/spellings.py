@@ -198,7 +198,7 @@ def all_spellings(kernel, n):
     return table | {name: (".f90", text) for name, text in in_fortran(body).items()}
 
 
-def build(kernel, n, folder, flags):
+def build(kernel, n, folder, flags, arguments=()):
     """Builds each spelling as a library; returns the library and the remarks by name."""
     def build_one(item):
         name, (suffix, text) = item
@@ -208,8 +208,8 @@ def build(kernel, n, folder, flags):
         library = source.with_suffix(".so")
         with tempfile.TemporaryDirectory() as modules:
             opaque = ["-fno-inline", "-fno-ipa-cp"] * (suffix == ".f90")
-            remarks = run(compiler, *flags, *opaque, *plugin(), "-fopt-info-optimized-missed", "-shared",
-                          "-fPIC", source, "-lm", "-o", library, cwd=modules)
+            remarks = run(compiler, *flags, *opaque, *plugin(*arguments), "-fopt-info-optimized-missed",
+                          "-shared", "-fPIC", source, "-lm", "-o", library, cwd=modules)
         return name, (library, "\n".join(line for line in remarks.splitlines() if "ssaopt" in line))
 
     return dict(in_parallel(build_one, all_spellings(kernel, n).items()))

@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""Each spelling of a kernel is optimised as a whole, and gives the bits of the plain flat one."""
+"""Each spelling of a kernel is optimised as a whole, gets past its guard, and gives the bits of the
+plain flat one."""
 
 from pathlib import Path
 
@@ -25,11 +26,12 @@ def result(library):
 failures = []
 for kernel in spellings.KERNELS:
     built = spellings.build(kernel, N, Path.cwd(),
-                            ["-O2", "-march=native", "-ffp-contract=off", "-fchecking=2"])
+                            ["-O2", "-march=native", "-ffp-contract=off", "-fchecking=2"], ["log-paths"])
     run(GCC, "-shared", "-fPIC", f"{kernel}-flat.c", "-lm", "-o", f"{kernel}.so")
     expected = result(Path(f"{kernel}.so").resolve())
     for name, (library, remarks) in built.items():
         wanted = "vectorised" if kernel == "columns" else "packed"
-        if wanted not in remarks or result(library) != expected:
-            failures.append(f"{kernel}, {name}: {remarks or 'no remark'}")
+        output = result(library)
+        if wanted not in remarks or "the new loops ran" not in output or not output.endswith(expected):
+            failures.append(f"{kernel}, {name}: {remarks or 'no remark'}\n{output}")
 check(not failures, "\n".join(failures))

@@ -1,5 +1,6 @@
 #include "poly/model/build.h"
 
+#include "poly/model/array-cells.h"
 #include "poly/model/complex.h"
 #include "poly/model/layout.h"
 #include "poly/model/safe-reads.h"

@@ -12,11 +12,6 @@ bool cannot_wrap(tree type) {
   return POINTER_TYPE_P(type) || TYPE_OVERFLOW_UNDEFINED(type);
 }
 
-/// With 32-bit pointers, GCC writes `a[i - 1]` as `a + (i + 536870911) * 8`.
-Polynomial as_address(const Polynomial &bytes) {
-  return bytes.wrapped(TYPE_PRECISION(sizetype));
-}
-
 /// Large unsigned constants are mostly small negative ones.
 Form of_constant(tree constant) {
   const HOST_WIDE_INT value = wi::to_wide(constant).to_shwi();
@@ -229,8 +224,7 @@ Evolution::Result Evolution::of_load(gimple *load) {
   loads_.emplace_back(load, address->value);
   const auto earlier = std::find_if(loads_.begin(), loads_.end(), [&](const auto &other) {
     return other.second == address->value &&
-           (dominated_by_p(CDI_DOMINATORS, gimple_bb(load), gimple_bb(other.first)) ||
-            invariants_.rereads_argument(other.first)) &&
+
            types_compatible_p(TREE_TYPE(gimple_assign_lhs(other.first)), TREE_TYPE(name));
   });
   repeated_.emplace_back(load, earlier->first);
@@ -349,7 +343,10 @@ Evolution::Result Evolution::of_operation(tree_code code, tree type, tree left, 
                            : code == MINUS_EXPR || code == POINTER_DIFF_EXPR ? a->value - b->value
                                                                              : a->value + b->value;
   const bool exact = a->exact && b->exact && cannot_wrap(type);
-  return merged(*a, *b, exact || !POINTER_TYPE_P(type) ? value : as_address(value), exact);
+  // GCC writes `a[i - 1]` with 32-bit pointers as `a + (i + 536870911) * 8`, and unsigned sums
+  // alike.
+  const bool wraps = !exact && TYPE_PRECISION(type) >= 32;
+  return merged(*a, *b, wraps ? value.wrapped(TYPE_PRECISION(type)) : value, exact);
 }
 
 Evolution::Result Evolution::of_reference(tree reference, basic_block use) {
@@ -357,7 +354,9 @@ Evolution::Result Evolution::of_reference(tree reference, basic_block use) {
   const auto add = [&](const Result &part, const Result &scale) {
     if (part && scale)
       sum = merged(merged(sum, *part, 0, false), *scale,
-                   as_address(sum.value + atoms_.multiply(part->value, scale->value)), false);
+                   (sum.value + atoms_.multiply(part->value, scale->value))
+                       .wrapped(TYPE_PRECISION(sizetype)),
+                   false);
     return part && scale;
   };
   const Result once = Form{1, true};

@@ -55,6 +55,9 @@ Graph::Graph(Nest &nest, const Control &control, Evolution &evolution,
     add_phi_writes(phi);
   for (tree output : outputs)
     add_result(output);
+  // A scan relies on the guard to keep the rows that it reads apart from those that are written.
+  if (scans.empty())
+    join_fixed_rows();
   for (const auto &[array, load] : tables_)
     if (nest.arrays[array].written)
       refuse(Reason::NotAffine,
@@ -118,6 +121,32 @@ int Graph::memory_array(tree reference, const Polynomial &address, bool is_typed
   if (is_typed && !alias_ptr_types_compatible_p(array.alias_type, alias_type))
     array.alias_type = build_pointer_type_for_mode(char_type_node, ptr_mode, true);
   return entry->second;
+}
+
+/// `a[0][j]` is a row of the same array as `a[i][j]`, though its pointer is fixed during the nest.
+void Graph::join_fixed_rows() {
+  for (Operation &operation : operations) {
+    Node &node = operation.node;
+    if (!node.is_access() || nest_.arrays[node.array].is_scalar)
+      continue;
+    const AtomId base = *nest_.atoms.base_of(node.polynomial);
+    tree pointer = nest_.atoms[base].value;
+    if (TREE_CODE(pointer) != SSA_NAME || !outline_.contains(defining_block(pointer)) ||
+        !gimple_assign_load_p(SSA_NAME_DEF_STMT(pointer)))
+      continue;
+    tree entry = gimple_assign_rhs1(SSA_NAME_DEF_STMT(pointer));
+    const std::optional<Polynomial> place = evolution_.address(entry, defining_block(pointer));
+    const std::optional<AtomId> table = place ? nest_.atoms.base_of(*place) : std::nullopt;
+    const auto rows =
+        table ? arrays_.find({Polynomial::of_atom(*table) + 1, array_field(entry)}) : arrays_.end();
+    if (rows == arrays_.end() ||
+        !(nest_.arrays[rows->second].written || nest_.arrays[node.array].written))
+      continue;
+    node.polynomial = node.polynomial.substituted(
+        base, nest_.atoms.add({Atom::Kind::Row, outside, entry, *place}));
+    nest_.arrays[rows->second].written |= node.kind == Kind::Write;
+    node.array = memory_array(node.value, node.polynomial, !node.length);
+  }
 }
 
 int Graph::access(gimple *stmt, Kind kind, tree reference) {

@@ -53,6 +53,7 @@ private:
   int add_at(gimple *stmt, Node node, bool guarded);
   int add_scalar(std::string name, tree type, LoopId home);
   int memory_array(tree reference, const Polynomial &address, bool is_typed);
+  void join_fixed_rows();
   void add_block_write(gcall *call);
   int access(gimple *stmt, Node::Kind kind, tree reference);
   int look_up(gimple *load, const Lookup &lookup);

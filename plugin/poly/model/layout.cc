@@ -1,7 +1,5 @@
 #include "poly/model/layout.h"
 
-#include "support/source-text.h"
-
 namespace ssaopt::poly {
 namespace {
 
@@ -21,10 +19,13 @@ std::int64_t rounded_quotient(std::int64_t value, std::int64_t divisor) {
 
 class Delineariser {
 public:
-  Delineariser(Atoms &atoms, const std::vector<Offset> &offsets)
-      : atoms_(atoms), offsets_(offsets) {}
+  Delineariser(Atoms &atoms, std::vector<Offset> offsets)
+      : atoms_(atoms), offsets_(std::move(offsets)) {}
 
   std::optional<Layout> run(std::vector<isl::map> &maps) {
+    for (Offset &offset : offsets_)
+      close_remainders(offset.bytes);
+    open_diagonal_strides();
     find_strides();
     Layout layout{common_offset(), {}};
     std::vector<std::vector<Polynomial>> all;
@@ -55,6 +56,59 @@ private:
     std::copy_if(monomial.begin(), monomial.end(), std::back_inserter(fixed),
                  [&](AtomId id) { return !atoms_[id].varies_in; });
     return fixed;
+  }
+
+  /// Makes `x - 9 * floor(x / 9)` one atom, or its two terms would seem to have a level each.
+  void close_remainders(Polynomial &bytes) {
+    std::set<AtomId> used;
+    atoms_.collect(bytes, used);
+    for (AtomId id : used) {
+      const Atom &floor = atoms_[id];
+      const Polynomial factor = bytes.factor_of(id);
+      if (floor.kind != Atom::Kind::Floor || !floor.varies_in || factor.is_zero() ||
+          factor.content() % *floor.right.as_constant() != 0)
+        continue;
+      const Polynomial stride = factor / -*floor.right.as_constant();
+      const Polynomial remainder = floor.left - Polynomial::of_atom(id) * floor.right;
+      if (const Polynomial rest = bytes - remainder * stride;
+          !(atoms_.varies_in(rest) & floor.varies_in))
+        bytes = rest + atoms_.add({Atom::Kind::Whole, outside, NULL_TREE, remainder}) * stride;
+    }
+  }
+
+  /// `stride` in terms of `row`, if it is a multiple of that and a constant more.
+  std::optional<Polynomial> in_rows(AtomId stride, AtomId row) const {
+    const auto opened = [&](AtomId id) {
+      return atoms_[id].kind == Atom::Kind::Whole ? atoms_[id].left : Polynomial::of_atom(id);
+    };
+    const Polynomial whole = opened(stride);
+    const Polynomial part = opened(row);
+    const auto &[monomial, coefficient] = *part.terms().rbegin();
+    const std::int64_t multiple = whole.coefficient(monomial) / coefficient;
+    const std::optional<std::int64_t> rest = (whole - part * multiple).as_constant();
+    return rest ? std::optional(Polynomial::of_atom(row) * multiple + *rest) : std::nullopt;
+  }
+
+  /// `a[i * n + i]` may arrive as `a[i * (n + 1)]`, beside accesses whose rows are `n` long.
+  void open_diagonal_strides() {
+    std::map<AtomId, std::set<const Offset *>> users;
+    std::map<AtomId, int> row_uses;
+    for (const Offset &offset : offsets_)
+      for (const auto &term : offset.bytes.terms())
+        if (const Monomial fixed = fixed_part(term.first);
+            fixed.size() == 1 && fixed != term.first) {
+          users[fixed[0]].insert(&offset);
+          row_uses[fixed[0]] += popcount_hwi(atoms_.varies_in(offset.bytes)) > 1;
+        }
+    for (const auto &[stride, own] : users)
+      for (const auto &[row, others] : users) {
+        const bool are_apart =
+            std::find_first_of(own.begin(), own.end(), others.begin(), others.end()) == own.end();
+        if (are_apart && std::pair(row_uses[row], -row) > std::pair(row_uses[stride], -stride))
+          if (const std::optional<Polynomial> opened = in_rows(stride, row))
+            for (Offset &offset : offsets_)
+              offset.bytes = offset.bytes.substituted(stride, *opened);
+      }
   }
 
   /// Loops along diagonals may have no stride that is exactly a row.
@@ -200,155 +254,15 @@ private:
   }
 
   Atoms &atoms_;
-  const std::vector<Offset> &offsets_;
+  std::vector<Offset> offsets_;
   std::vector<Stride> strides_; ///< Constant ones first, rising.
 };
-
-/// Describes the table that `accesses` find their rows in, and returns each one's row.
-std::vector<isl::map> lay_out_rows(Nest &nest, int index, const std::vector<Node *> &accesses) {
-  Atoms &atoms = nest.atoms;
-  const AtomId example = *atoms.base_of(accesses[0]->polynomial);
-  const Polynomial base = Polynomial::of_atom(nest.arrays[index].base);
-  const std::int64_t width = int_size_in_bytes(TREE_TYPE(atoms[example].value));
-  std::vector<Offset> entries;
-  std::int64_t stride = 0;
-  const std::int64_t first = (atoms[example].left - base).coefficient({});
-  for (const Node *access : accesses) {
-    entries.push_back(
-        {atoms[*atoms.base_of(access->polynomial)].left - base, access->cells->domain(), width});
-    stride = std::gcd(stride, (entries.back().bytes - first).content());
-  }
-
-  std::vector<isl::map> rows;
-  isl::set used = isl::set::empty(universe(nest.context.ctx(), 1).space());
-  isl::set certain = used;
-  for (size_t i = 0; i < entries.size(); ++i) {
-    const std::optional<Polynomial> row = atoms.as_affine((entries[i].bytes - first) / stride);
-    if (!row)
-      refuse(Reason::NotAffine, "the rows of " + quoted(nest.arrays[index].name) +
-                                    " are not chosen by the loop counters alone");
-    rows.push_back(tuple_of(entries[i].domain, {atoms.to_isl(*row, entries[i].domain)}));
-    used = used.unite(rows.back().range()).coalesce();
-    if (accesses[i]->guard == Node::none)
-      certain = certain.unite(rows.back().range());
-  }
-  // The guard loads every entry from the first that is used to the last.
-  const isl::map up = isl::manage(isl_map_lex_le(used.space().release()));
-  const isl::set unsafe = used.apply(up).intersect(used.apply(up.reverse())).subtract(certain);
-  nest.context = nest.context.subtract(unsafe.params()).coalesce();
-  nest.arrays[index].table = RowTable{example, first, stride, used};
-
-  Array table{nest.arrays[index].name + "'s rows"};
-  table.base = nest.arrays[index].base;
-  table.storage = Storage::of_reference(atoms[example].value);
-  std::vector<isl::map> ignored;
-  table.layout = *find_layout(atoms, entries, ignored);
-  nest.arrays.push_back(table);
-  return rows;
-}
-
-void lay_out(Nest &nest, int index, const std::vector<Node *> &accesses) {
-  std::vector<Offset> offsets;
-  offsets.reserve(accesses.size());
-  for (const Node *access : accesses)
-    offsets.push_back(
-        {access->polynomial - Polynomial::of_atom(*nest.atoms.base_of(access->polynomial)),
-         access->cells->domain(), access->length.value_or(int_size_in_bytes(access->type)),
-         access->value});
-  std::vector<isl::map> cells;
-  const std::optional<Layout> layout = find_layout(nest.atoms, offsets, cells);
-  if (!layout)
-    refuse(Reason::NotAffine, "a subscript of " + quoted(nest.arrays[index].name) + " near " +
-                                  line_of(accesses[0]->source) +
-                                  " is not linear in the loop counters");
-  nest.arrays[index].layout = *layout;
-  if (nest.atoms[*nest.atoms.base_of(accesses[0]->polynomial)].kind == Atom::Kind::Row) {
-    const std::vector<isl::map> rows = lay_out_rows(nest, index, accesses);
-    for (size_t i = 0; i < cells.size(); ++i)
-      cells[i] = concatenated(rows[i], cells[i]);
-  }
-  for (size_t i = 0; i < cells.size(); ++i)
-    accesses[i]->cells = cells[i].set_range_tuple(array_id(nest, index));
-}
-
-/// The run-time values in the nest's bounds and strides.
-std::set<AtomId> sizes_of(const Nest &nest) {
-  std::set<AtomId> sizes;
-  for (const Statement &statement : nest.statements) {
-    for (const isl::id &parameter :
-         parameters_of(statement.domain.gist_params(statement.domain.params())))
-      sizes.insert(*Atoms::atom_of(parameter));
-    for (const Node &node : statement.nodes)
-      for (const auto &term : node.polynomial.terms())
-        if (term.first.size() > 1)
-          sizes.insert(term.first.begin(), term.first.end());
-  }
-  return sizes;
-}
-
-/// The terms of an address that are one run-time value each, and none of the `sizes`.
-Polynomial own_offset(const Nest &nest, const Node &access, const std::set<AtomId> &sizes) {
-  Polynomial offset;
-  for (const auto &[monomial, coefficient] : access.polynomial.terms())
-    if (monomial.size() == 1 && nest.atoms[monomial[0]].kind == Atom::Kind::Input &&
-        !sizes.count(monomial[0]))
-      offset = offset + Polynomial::of_term(monomial, coefficient);
-  return offset;
-}
-
-/// `w[c + i * n + j] += w[a + i * n + k] * w[b + k * n + j]` has three arrays, which the guard
-/// tests for overlap like any others. A write to one column, `w[i * n + k]`, has no such offset.
-void divide_workspaces(Nest &nest, std::map<int, std::vector<Node *>> &accesses) {
-  const std::set<AtomId> sizes = sizes_of(nest);
-  const auto walks_row = [&](const Node &write) {
-    const auto &terms = write.polynomial.terms();
-    return std::any_of(terms.begin(), terms.end(), [&](const auto &term) {
-      return term.first.size() == 1 && nest.atoms[term.first[0]].varies_in &&
-             std::abs(term.second) == int_size_in_bytes(write.type);
-    });
-  };
-  for (const auto &[array, nodes] : std::map(accesses)) {
-    std::map<Polynomial, std::vector<Node *>> parts;
-    const bool divides =
-        nest.arrays[array].written && std::all_of(nodes.begin(), nodes.end(), [&](Node *node) {
-          const Polynomial offset = own_offset(nest, *node, sizes);
-          parts[offset].push_back(node);
-          return nest.atoms[*nest.atoms.base_of(node->polynomial)].kind == Atom::Kind::Pointer &&
-                 (node->kind == Node::Kind::Read || (!offset.is_zero() && walks_row(*node)));
-        });
-    if (!divides || parts.size() < 2)
-      continue;
-    accesses.erase(array);
-    for (const auto &part : parts) {
-      Array own = nest.arrays[array];
-      own.written = false;
-      for (Node *node : accesses[static_cast<int>(nest.arrays.size())] = part.second) {
-        own.written |= node->kind == Node::Kind::Write;
-        node->array = static_cast<int>(nest.arrays.size());
-      }
-      nest.arrays.push_back(own);
-    }
-  }
-}
 
 } // namespace
 
 std::optional<Layout> find_layout(Atoms &atoms, const std::vector<Offset> &offsets,
                                   std::vector<isl::map> &subscripts) {
   return Delineariser(atoms, offsets).run(subscripts);
-}
-
-void lay_out_arrays(Nest &nest) {
-  std::map<int, std::vector<Node *>> accesses;
-  for (Statement &statement : nest.statements)
-    for (Node &node : statement.nodes)
-      if (node.is_access() && nest.arrays[node.array].is_scalar)
-        node.cells = node.cells->set_range_tuple(array_id(nest, node.array));
-      else if (node.is_access())
-        accesses[node.array].push_back(&node);
-  divide_workspaces(nest, accesses);
-  for (const auto &[array, nodes] : accesses)
-    lay_out(nest, array, nodes);
 }
 
 } // namespace ssaopt::poly

@@ -20,8 +20,4 @@ struct Offset {
 std::optional<Layout> find_layout(Atoms &atoms, const std::vector<Offset> &offsets,
                                   std::vector<isl::map> &subscripts);
 
-/// Completes the arrays' layouts and the accesses' cells. A scalar has one cell. Adds an array for
-/// each row table, and for each part of a workspace that has a run-time offset of its own.
-void lay_out_arrays(Nest &nest);
-
 } // namespace ssaopt::poly

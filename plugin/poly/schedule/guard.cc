@@ -251,7 +251,8 @@ private:
       if (a.written)
         require_distinct_cells(a);
       if (a.written && a.table)
-        require_rows_apart(span(a), span(a), rows_ascend(span(a)), "its rows overlap");
+        require_rows_apart(span(a), span(a), rows_ascend(span(a)),
+                           "the rows of " + quoted(a.name) + " overlap");
       for (auto other = arrays.begin(); other != one; ++other)
         if (const Array &b = **other;
             (a.written || b.written) && may_share_object(a.storage, b.storage)) {

@@ -60,8 +60,10 @@ Expr is_large(const Nest &nest, const Statement &statement, const BreakEven &siz
   for (const auto &[minimum, length] : minimums)
     has_lengths = has_lengths && Expr(minimum) <= length;
   const Expr has_instances = Expr(least_instances) <= instances;
-  const auto differs = [&](const auto &entry) { return !(entry.second == minimums[0].second); };
-  if (sizes.tile.empty() || std::none_of(minimums.begin(), minimums.end(), differs))
+  const auto differs = [&](const auto &entry) {
+    return !(entry.second == lengths.begin()->second);
+  };
+  if (sizes.tile.empty() || std::none_of(lengths.begin(), lengths.end(), differs))
     return has_lengths && has_instances;
   return has_instances && (has_lengths || fills_part_of_tile(sizes, lengths));
 }
