@@ -50,6 +50,30 @@ KERNEL void match(int n, double **length, const double *a) {
         length[i][j] = length[i - 1][j] * 0.25 + length[i][j - 1] * 0.5;
 }
 
+struct grid {
+  double *cells;
+  int columns;
+};
+
+KERNEL void match_in_grid(int n, struct grid *g, const double *a) {
+  for (int i = 1; i < n; i++) // { dg-optimized "skewed" }
+    for (int j = 1; j < n; j++)
+      if (a[i] < a[j])
+        g->cells[i * g->columns + j] = g->cells[(i - 1) * g->columns + j - 1] + 1;
+      else
+        g->cells[i * g->columns + j] =
+            g->cells[(i - 1) * g->columns + j] * 0.25 + g->cells[i * g->columns + j - 1] * 0.5;
+}
+
+KERNEL void mark_negatives(int n, struct grid *perhaps_null, const double *a) {
+  for (int j = 0; j < n; j++) // { dg-missed "loaded under a condition" }
+    for (int i = 0; i < n; i++)
+      if (a[i] < -1e9)
+        perhaps_null->cells[i * n + j] = 1;
+      else if (a[j] < -1e9)
+        perhaps_null->cells[i * n + j] = 2;
+}
+
 // With `tested == cleared`, the loops make the zeros that they test for.
 KERNEL void clear_row(int n, int tested, int cleared, double **a) {
   for (int j = 0; j < n; j++) // { dg-optimized "for data without zeros" }
@@ -68,6 +92,8 @@ int main(void) {
   roll(a, b);
   scan_down(N, rows + N, rows);
   match(N, rows, b);
+  match_in_grid(N, &(struct grid){b, N}, a);
+  mark_negatives(N, NULL, b);
   clear_row(N, 0, 1, rows);
   clear_row(N, 0, 0, rows);
   show_and_free(a, 2L * N * N);

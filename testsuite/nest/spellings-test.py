@@ -7,7 +7,7 @@ from pathlib import Path
 import spellings
 from harness import GCC, ROOT, check, run
 
-N = 101
+N = 131
 Path("driver.c").write_text(f"""#include "{ROOT}/testsuite/nest/checked.h"
 #include <dlfcn.h>
 int main(int argc, char **argv) {{

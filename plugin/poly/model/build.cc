@@ -161,6 +161,22 @@ private:
     return set;
   }
 
+  /// A block that is sure to lead to `stmt`, or to another load from its address. If possible, one
+  /// that data has no say in.
+  basic_block sure_to_run(gimple *stmt) const {
+    std::vector<basic_block> blocks{gimple_bb(stmt)};
+    for (const auto &[load, twin] : evolution_.repeated_loads())
+      if (twin == stmt)
+        blocks.push_back(gimple_bb(load));
+    for (basic_block block : blocks)
+      for (basic_block above = block;
+           outline_.contains(above) && above->loop_father == block->loop_father;
+           above = get_immediate_dominator(CDI_DOMINATORS, above))
+        if (!control_.of({above, false}).depends_on_data && outline_.always_leads_to(above, blocks))
+          return above;
+    return blocks[0];
+  }
+
   /// A statement that could fault or overflow runs early only if the source would run it too.
   std::optional<isl::set> safe_when(gimple *stmt, const std::unordered_set<gimple *> &pending) {
     tree type = TREE_TYPE(gimple_get_lhs(stmt));
@@ -169,7 +185,7 @@ private:
         (gimple_assign_single_p(stmt) || gimple_assign_cast_p(stmt) || !INTEGRAL_TYPE_P(type) ||
          TYPE_OVERFLOW_WRAPS(type)))
       return std::nullopt;
-    const Control::Facts &facts = control_.of({gimple_bb(stmt), false});
+    const Control::Facts &facts = control_.of({sure_to_run(stmt), false});
     if (facts.depends_on_data)
       refuse(Reason::NotAffine, "the size or pointer on " + line_of(stmt) +
                                     " is loaded under a condition; load it before the loops");

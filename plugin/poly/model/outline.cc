@@ -201,6 +201,20 @@ LoopId Outline::at_dimension(LoopId loop, unsigned dimension) const {
   return loop;
 }
 
+bool Outline::always_leads_to(basic_block start, const std::vector<basic_block> &targets) const {
+  std::vector<basic_block> reached{start};
+  for (size_t next = 0; next < reached.size(); ++next) {
+    if (std::count(targets.begin(), targets.end(), reached[next]))
+      continue;
+    for (edge e : reached[next]->succs)
+      if (loop_of(e->dest) != loop_of(start) || e->dest == start->loop_father->header)
+        return false;
+      else if (!std::count(reached.begin(), reached.end(), e->dest))
+        reached.push_back(e->dest);
+  }
+  return true;
+}
+
 bool Outline::is_earlier_exit(edge e) const {
   const LoopId loop = loop_of(e->src);
   return loop != outside && loops[loop].is_exit(e) && e != loops[loop].exit();
