@@ -8,7 +8,7 @@ namespace {
 
 /// Whether each instance loads the access's row pointer, if need be in the other arm of a branch.
 bool is_row_certain(const Nest &nest, const Node &access) {
-  if (access.guard == Node::none)
+  if (access.guard == Node::none || !access.depends_on_data)
     return true;
   const auto holds = [&](const Statement &own) {
     return std::any_of(own.nodes.begin(), own.nodes.end(),

@@ -84,13 +84,22 @@ int Graph::define_phi(gphi *phi) {
     return add_at(phi, Node::of_scalar(Kind::Read, TREE_TYPE(result), scalar->second), false);
   if (block->loop_father->header == block)
     return add({Node::index(TREE_TYPE(result), *evolution_.value(result, block))});
-  int chosen = value_of(gimple_phi_arg_def(phi, 0), block);
-  for (unsigned i = 1; i < gimple_phi_num_args(phi); ++i)
-    chosen = add_at(phi,
-                    Node::compute(COND_EXPR, TREE_TYPE(result),
-                                  {taken(gimple_phi_arg_edge(phi, i)),
-                                   value_of(gimple_phi_arg_def(phi, i), block), chosen}),
-                    false);
+  std::vector<int> values;
+  for (unsigned i = 0; i < gimple_phi_num_args(phi); ++i)
+    values.push_back(value_of(gimple_phi_arg_def(phi, i), block));
+  return selection(phi, values, phi);
+}
+
+/// The one of `values` that goes with the edge that led to `phi`.
+int Graph::selection(gphi *phi, const std::vector<int> &values, gimple *where) {
+  int chosen = values[0];
+  for (unsigned i = 1; i < values.size(); ++i)
+    chosen = add_at(
+        where,
+        Node::compute(COND_EXPR,
+                      TREE_TYPE(where == phi ? gimple_phi_result(phi) : gimple_get_lhs(where)),
+                      {taken(gimple_phi_arg_edge(phi, i)), values[i], chosen}),
+        false);
   return chosen;
 }
 

@@ -45,6 +45,7 @@ Graph::Graph(Nest &nest, const Control &control, Evolution &evolution,
       if (!is_gimple_debug(stmt))
         positions_[stmt] = position += 2;
   }
+  find_temporaries();
   assign_scalars();
   if (style == Phis::Shared)
     share_scalars();
@@ -55,6 +56,7 @@ Graph::Graph(Nest &nest, const Control &control, Evolution &evolution,
     add_phi_writes(phi);
   for (tree output : outputs)
     add_result(output);
+  drop_unread_temporaries();
   // A scan relies on the guard to keep the rows that it reads apart from those that are written.
   if (scans.empty())
     join_fixed_rows();
@@ -355,8 +357,10 @@ int Graph::define_assignment(gassign *assign) {
   tree type = TREE_TYPE(gimple_assign_lhs(assign));
   tree first = gimple_assign_rhs1(assign);
   const tree_code code = gimple_assign_rhs_code(assign);
-  if (gimple_vuse(assign) || gimple_assign_load_p(assign))
-    return access(assign, Kind::Read, first);
+  if (gimple_vuse(assign) || gimple_assign_load_p(assign)) {
+    const std::optional<int> known = forwarded(assign);
+    return known ? *known : access(assign, Kind::Read, first);
+  }
   if (gimple_assign_single_p(assign) && is_gimple_val(first))
     return value_of(first, block);
 

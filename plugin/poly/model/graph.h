@@ -73,6 +73,15 @@ private:
   int define_assignment(gassign *assign);
   int define_call(gcall *call);
   int define_phi(gphi *phi);
+  int selection(gphi *phi, const std::vector<int> &values, gimple *where);
+
+  void find_temporaries();
+  tree temporary_at(const Polynomial &address) const;
+  std::optional<int> value_in_memory(const Polynomial &address, gimple *load);
+  std::optional<int> value_behind(tree pointer, const Polynomial &offset, gimple *load,
+                                  unsigned depth);
+  std::optional<int> forwarded(gassign *load);
+  void drop_unread_temporaries();
 
   bool is_selection(gphi *phi) const;
   void assign_scalars();
@@ -104,6 +113,7 @@ private:
   std::map<std::pair<tree, LoopId>, int> after_loop_;
   std::unordered_map<edge, int> conditions_;
   std::map<Place, int> reached_;
+  std::unordered_map<tree, gimple *> ends_of_life_;
   std::vector<gphi *> scalar_phis_;
   std::unordered_map<gphi *, int> scalar_of_;
   std::map<std::pair<Polynomial, tree>, int> arrays_;

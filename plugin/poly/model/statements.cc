@@ -41,6 +41,23 @@ std::optional<bool> truth_of(const Operation &condition, const isl::set &instanc
   return instances.is_disjoint(holds) ? std::optional(false) : std::nullopt;
 }
 
+/// `a < b ? a : b` on integers is their minimum.
+void fold_to_extreme(Node &choice, const std::vector<Node> &nodes) {
+  const Node *test = &nodes[choice.operands[0]];
+  std::vector<int> arms{choice.operands[1], choice.operands[2]};
+  if (test->code == BIT_NOT_EXPR) {
+    test = &nodes[test->operands[0]];
+    std::swap(arms[0], arms[1]);
+  }
+  const bool is_less = test->code == LT_EXPR || test->code == LE_EXPR;
+  if (TREE_CODE(choice.type) != INTEGER_TYPE ||
+      !(is_less || test->code == GT_EXPR || test->code == GE_EXPR) ||
+      !std::is_permutation(arms.begin(), arms.end(), test->operands.begin()))
+    return;
+  choice.code = is_less == (arms == test->operands) ? MIN_EXPR : MAX_EXPR;
+  choice.operands = arms;
+}
+
 class Cutter {
 public:
   Cutter(Nest &nest, Graph &graph, Phis style) : nest_(nest), graph_(graph), style_(style) {
@@ -303,6 +320,8 @@ private:
     } else if (node.code == COND_EXPR &&
                (is(node.operands[0], true) || is(node.operands[0], false))) {
       return node.operands[is(node.operands[0], true) ? 1 : 2];
+    } else if (node.code == COND_EXPR) {
+      fold_to_extreme(node, statement.nodes);
     } else if (node.code == SSA_NAME) {
       return node.operands[0];
     } else if (node.is_access()) {
