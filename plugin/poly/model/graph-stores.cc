@@ -30,9 +30,17 @@ bool Graph::can_wait(int earlier, int later, basic_block other_arm) const {
 /// `if (c) a[i] = x; else a[i] = y;` becomes `a[i] = c ? x : y`, inner branches first.
 void Graph::merge_stores() {
   std::unordered_map<basic_block, std::vector<int>> stores; // That run just when the block does.
+  const auto first_to_run_with = [&](basic_block block) {
+    while (const std::optional<Place> &earlier = control_.of({block, false}).same_as) {
+      if (earlier->is_loop)
+        break;
+      block = earlier->block;
+    }
+    return block;
+  };
   for (int effect : effects)
     if (is_store(effect))
-      stores[gimple_bb(operations[effect].node.source)].push_back(effect);
+      stores[first_to_run_with(gimple_bb(operations[effect].node.source))].push_back(effect);
   for (auto block = outline_.blocks.rbegin(); block != outline_.blocks.rend(); ++block) {
     const auto is_arm = [&](edge e) {
       return control_.is_conditional(e) && !control_.test(e) && single_pred_p(e->dest);
@@ -59,7 +67,7 @@ void Graph::merge_stores() {
       store.node.guard = reached({*block, false});
       store.node.depends_on_data = control_.of({*block, false}).depends_on_data;
       effects.erase(std::find(effects.begin(), effects.end(), earlier));
-      stores[*block].push_back(*later);
+      stores[first_to_run_with(*block)].push_back(*later);
       others.erase(later);
     }
   }
