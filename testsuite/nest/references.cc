@@ -26,6 +26,16 @@ KERNEL void edit(int n, int *d, const int *a) {
                               d[(i - 1) * n + j - 1] + a[i] % 3 * a[j]);
 }
 
+KERNEL void column_maxima(int n, double *most, const double *a) {
+  for (int first = 0; first < n; first += 32) // { dg-optimized "expanded 'best'" }
+    for (int j = first; j < std::min(first + 32, n); j++) {
+      double best = 0;
+      for (int i = std::max(j - 40, 0); i < n; i++)
+        best = std::max(best, a[i * n + j]);
+      most[j] = best;
+    }
+}
+
 KERNEL void overwrite_the_choice(int n, double *a, double *b) {
   for (int j = 0; j < n; j++) // { dg-missed "not linear" }
     for (int i = 0; i < n; i++) {
@@ -45,6 +55,7 @@ int main() {
   show(table, sizeof table);
   edit(n, table, weights);
   show(table, sizeof table);
+  column_maxima(n, b, a);
   overwrite_the_choice(n, a, b);
   show_and_free(a, n * n);
   show_and_free(b, n * n);

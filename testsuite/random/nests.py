@@ -10,6 +10,8 @@ PRELUDE = """
 #define MIN(x, y) ((x) < (y) ? (x) : (y))
 #define MAX(x, y) ((x) > (y) ? (x) : (y))
 #define SWAP(x, y) do { __typeof__(x) held = x; x = y; y = held; } while (0)
+// As std::min and std::max do it.
+#define PICK(x, order, y) ({ __auto_type one = x; __auto_type two = y; *(*two order *one ? two : one); })
 static const short table[2][13] = {{3, 1, 4, 1, 5, 9, 2, 6}, {2, 7, 1, 8, 2, 8, [12] = 5}};
 """
 TYPES = {"double": "DOUBLES", "float": "FLOATS", "unsigned": "INTEGERS",
@@ -110,6 +112,11 @@ class Kernel:
         if size == 0 or self.rng.random() < 0.25:
             return self.operand(counters, scalars)
         x, y = (self.value(counters, scalars, self.rng.randrange(size)) for _ in range(2))
+        if self.chance(0.5):
+            x, y = (self.rng.choice([f"&(T){{{value}}}", f"&{self.element(self.rng.choice('abc'), counters)}"]
+                                    + [f"&{scalar}" for scalar in scalars if self.scalar_type == self.type])
+                    for value in (x, y))
+            return f"PICK({x}, {self.rng.choice('<>')}, {y})"
         if not self.chance(1.5):
             return f"({x} {self.rng.choice('**+-')} {y})"
         # Of two zeros, GCC chooses which `fmax` gives; the sum hides its sign.
@@ -154,6 +161,8 @@ class Kernel:
             return self.rng.choice([f"{target} = fmax({target}, {size} + 0.25f);"] + [
                 f"{{ S size = {size}; if ({test}) {target} = size; }}"
                 for test in (f"size > {target}", f"size < {target}", f"!({target} >= size)")])
+        if self.scalar_type == self.type and self.chance(0.5):
+            return f"{target} = PICK(&{target}, >, &{self.element('a', counters)});"
         operator = self.rng.choice(["+=", "+=", "-=", "="])
         return f"{target} {operator} {self.value(counters, scalars if self.chance(3) else [])};"
 
@@ -173,7 +182,8 @@ class Kernel:
                      f"{self.index} {counter} = {end}; {counter}-- > {first};",
                      f"{start}; {counter} < {end} && {counter} < {first} + 12; {counter}++",
                      f"{start}; ({counter} <= m) & ({counter} < {end}); {counter}++",
-                     f"{start}; {counter} < MIN(p, {end} + 3); {counter}++"]
+                     f"{start}; {counter} < MIN(p, {end} + 3); {counter}++",
+                     f"{start}; {counter} < PICK(&(long){{p}}, <, &(long){{{end} + 3}}); {counter}++"]
             if self.signed:
                 forms += [f"{start}; {counter} <= {end} - 1; {counter}++",
                           f"{self.index} {counter} = {end} - 1; {counter} >= {first}; {counter}--"]

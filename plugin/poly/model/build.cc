@@ -22,7 +22,7 @@ public:
         control_(outline_, nest.atoms, evolution_, style == Phis::Shared, context), style_(style) {}
 
   void build(const std::vector<tree> &outputs) {
-    Graph graph(nest_, control_, evolution_, outputs, style_);
+    Graph graph(nest_, control_, evolution_, invariants_, outputs, style_);
     count_trips();
     assume_loops_run();
     for (const Obligation &obligation : evolution_.obligations())
@@ -172,7 +172,8 @@ private:
       for (basic_block above = block;
            outline_.contains(above) && above->loop_father == block->loop_father;
            above = get_immediate_dominator(CDI_DOMINATORS, above))
-        if (!control_.of({above, false}).depends_on_data && outline_.always_leads_to(above, blocks))
+        if (!control_.of({above, false}).depends_on_data &&
+            outline_.always_leads_to(above, blocks, outline_.loop_of(block)))
           return above;
     return blocks[0];
   }

@@ -208,6 +208,8 @@ Evolution::Result Evolution::of_definition(tree name) {
 Evolution::Result Evolution::of_load(gimple *load) {
   tree name = gimple_assign_lhs(load);
   tree reference = gimple_assign_rhs1(load);
+  if (tree stored = is_local(reference) ? invariants_.stored_value(reference, load) : NULL_TREE)
+    return at(stored, gimple_bb(load));
   const bool is_fixed = invariants_.of(name) != Fixed::No;
   if (!is_fixed && !POINTER_TYPE_P(TREE_TYPE(name)))
     return std::nullopt;

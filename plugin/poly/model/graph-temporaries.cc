@@ -3,6 +3,7 @@
 #include "poly/model/graph.h"
 
 #include "ssaopt/ranges.h"
+#include "support/source-text.h"
 
 namespace ssaopt::poly {
 namespace {
@@ -31,47 +32,68 @@ void Graph::find_temporaries() {
   for (basic_block block : outline_.blocks)
     for (gimple *stmt : statements(block))
       if (gimple_clobber_p(stmt, end_of_life) && auto_var_p(gimple_assign_lhs(stmt)))
-        ends_of_life_[gimple_assign_lhs(stmt)] = stmt;
+        ends_of_life_[gimple_assign_lhs(stmt)].push_back(stmt);
 }
 
-/// What `load` would find at `address`, if this iteration has stored or loaded that already.
-std::optional<int> Graph::value_in_memory(const Polynomial &address, gimple *load) {
+/// Whether the temporary's life is sure to end after `stmt`, before its loop goes round or is left.
+bool Graph::dies_after(tree temporary, gimple *stmt) const {
+  const std::vector<gimple *> &ends = ends_of_life_.at(temporary);
+  const LoopId home = outline_.loop_of(gimple_bb(ends[0]));
+  std::vector<basic_block> blocks;
+  for (gimple *end : ends)
+    if (outline_.loop_of(gimple_bb(end)) == home &&
+        (gimple_bb(end) != gimple_bb(stmt) || runs_before(stmt, end)))
+      blocks.push_back(gimple_bb(end));
+  return outline_.encloses(home, outline_.loop_of(gimple_bb(stmt))) &&
+         outline_.always_leads_to(gimple_bb(stmt), blocks, home);
+}
+
+/// A number that is in memory only because its address was taken is a scalar all the same.
+std::optional<int> Graph::scalar_at(const Polynomial &address, tree type, gimple *stmt) {
+  tree local = temporary_at(address);
+  if (!local || address.terms().size() > 1 || !types_compatible_p(type, TREE_TYPE(local)) ||
+      !dies_after(local, stmt))
+    return std::nullopt;
+  if (!temporary_scalars_.count(local))
+    temporary_scalars_[local] = add_scalar(source_name(local), type,
+                                           outline_.loop_of(gimple_bb(ends_of_life_.at(local)[0])));
+  return temporary_scalars_.at(local);
+}
+
+/// What `load` would find at `address`, if the nest has just stored that, or has loaded it with
+/// only stores to other temporaries since.
+std::optional<int> Graph::value_at(tree reference, const Polynomial &address, gimple *load) {
   basic_block block = gimple_bb(load);
-  tree type = TREE_TYPE(gimple_assign_lhs(load));
+  if (tree stored = invariants_.stored_value(reference, load))
+    return value_of(stored, block);
   const auto is_near = [&](gimple *stmt) {
     return gimple_assign_single_p(stmt) && gimple_bb(stmt)->loop_father == block->loop_father;
   };
+  const auto is_twin = [&](gimple *other) {
+    return is_near(other) && !gimple_vdef(other) && runs_before(other, load) &&
+           types_compatible_p(TREE_TYPE(gimple_assign_lhs(load)),
+                              TREE_TYPE(gimple_assign_lhs(other))) &&
+           evolution_.address(gimple_assign_rhs1(other), block) == address;
+  };
   for (tree state = gimple_vuse(load);; state = gimple_vuse(SSA_NAME_DEF_STMT(state))) {
     for (use_operand_p use : real_uses(state))
-      if (gimple *other = USE_STMT(use);
-          is_near(other) && !gimple_vdef(other) && !temporary_at(address) &&
-          runs_before(other, load) &&
-          types_compatible_p(type, TREE_TYPE(gimple_assign_lhs(other))) &&
-          evolution_.address(gimple_assign_rhs1(other), block) == address)
-        return value_of(gimple_assign_lhs(other), block);
+      if (is_twin(USE_STMT(use)))
+        return value_of(gimple_assign_lhs(USE_STMT(use)), block);
     gimple *store = SSA_NAME_DEF_STMT(state);
-    const std::optional<Polynomial> place =
-        is_near(store) ? evolution_.address(gimple_assign_lhs(store), gimple_bb(store))
-                       : std::nullopt;
-    if (!place)
-      return std::nullopt;
-    tree stored = TREE_TYPE(gimple_assign_lhs(store));
-    if (*place == address && !gimple_clobber_p(store) && types_compatible_p(type, stored))
-      return value_of(gimple_assign_rhs1(store), block);
-    const std::int64_t ahead = (*place - address).as_constant().value_or(0);
-    if (temporary_at(*place) == temporary_at(address) && ahead < int_size_in_bytes(type) &&
-        -ahead < int_size_in_bytes(stored))
+    tree written = is_near(store) ? get_base_address(gimple_assign_lhs(store)) : NULL_TREE;
+    if (!ends_of_life_.count(written) || written == temporary_at(address))
       return std::nullopt;
   }
 }
 
-/// What `load` would find `offset` bytes from `pointer`.
-std::optional<int> Graph::value_behind(tree pointer, const Polynomial &offset, gimple *load,
-                                       unsigned depth) {
+/// What `load` would find if it went through `pointer`.
+std::optional<int> Graph::value_behind(tree pointer, gimple *load, unsigned depth) {
   constexpr unsigned deepest = 3;
   basic_block block = gimple_bb(load);
-  if (const std::optional<Polynomial> address = evolution_.value(pointer, block))
-    return value_in_memory(*address + offset, load);
+  tree reference = gimple_assign_rhs1(load);
+  reference = fold_build2(MEM_REF, TREE_TYPE(reference), pointer, TREE_OPERAND(reference, 1));
+  if (const std::optional<Polynomial> address = evolution_.address(reference, block))
+    return value_at(reference, *address, load);
   auto *phi =
       TREE_CODE(pointer) == SSA_NAME ? dyn_cast<gphi *>(SSA_NAME_DEF_STMT(pointer)) : nullptr;
   if (!phi || gimple_bb(phi)->loop_father != block->loop_father || scalar_of_.count(phi) ||
@@ -79,37 +101,34 @@ std::optional<int> Graph::value_behind(tree pointer, const Polynomial &offset, g
     return std::nullopt;
   std::vector<int> values;
   for (unsigned i = 0; i < gimple_phi_num_args(phi); ++i)
-    if (const std::optional<int> value =
-            value_behind(gimple_phi_arg_def(phi, i), offset, load, depth + 1))
+    if (const std::optional<int> value = value_behind(gimple_phi_arg_def(phi, i), load, depth + 1))
       values.push_back(*value);
     else
       return std::nullopt;
   return selection(phi, values, load);
 }
 
+/// The value of a load that needs no access of its own.
 std::optional<int> Graph::forwarded(gassign *load) {
   tree reference = gimple_assign_rhs1(load);
-  basic_block block = gimple_bb(load);
   if (!gimple_vuse(load))
     return std::nullopt;
-  if (const std::optional<Polynomial> address = evolution_.address(reference, block))
-    return temporary_at(*address) ? value_in_memory(*address, load) : std::nullopt;
-  return TREE_CODE(reference) == MEM_REF
-             ? value_behind(TREE_OPERAND(reference, 0),
-                            mem_ref_offset(reference).force_shwi().to_constant(), load, 0)
-             : std::nullopt;
+  if (const std::optional<Polynomial> address = evolution_.address(reference, gimple_bb(load)))
+    return is_local(reference) ? value_at(reference, *address, load) : std::nullopt;
+  return TREE_CODE(reference) == MEM_REF ? value_behind(TREE_OPERAND(reference, 0), load, 0)
+                                         : std::nullopt;
 }
 
 void Graph::drop_unread_temporaries() {
   const auto is_unread = [&](int effect) {
     const Node &write = operations[effect].node;
-    tree temporary = is_store(effect) ? temporary_at(write.polynomial) : NULL_TREE;
+    const bool is_store =
+        write.kind == Node::Kind::Write && write.source && is_gimple_assign(write.source);
+    tree local = is_store ? get_base_address(gimple_assign_lhs(write.source)) : NULL_TREE;
     const auto reads = [&](const Operation &other) {
       return other.node.kind == Node::Kind::Read && other.node.array == write.array;
     };
-    gimple *end = temporary ? ends_of_life_.at(temporary) : nullptr;
-    return end && runs_before(write.source, end) &&
-           outline_.always_leads_to(gimple_bb(write.source), {gimple_bb(end)}) &&
+    return ends_of_life_.count(local) && dies_after(local, write.source) &&
            std::none_of(operations.begin(), operations.end(), reads);
   };
   effects.erase(std::remove_if(effects.begin(), effects.end(), is_unread), effects.end());

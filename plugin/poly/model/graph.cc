@@ -30,9 +30,10 @@ bool must_be_guarded(gassign *assign) {
 
 } // namespace
 
-Graph::Graph(Nest &nest, const Control &control, Evolution &evolution,
+Graph::Graph(Nest &nest, const Control &control, Evolution &evolution, Invariants &invariants,
              const std::vector<tree> &outputs, Phis style)
-    : nest_(nest), outline_(nest.outline), control_(control), evolution_(evolution), style_(style) {
+    : nest_(nest), outline_(nest.outline), control_(control), evolution_(evolution),
+      invariants_(invariants), style_(style) {
   for (const Outline::Loop &loop : outline_.loops)
     nest.spans.emplace_back(loop.first_rank * block_positions,
                             (loop.last_rank + 1) * block_positions -
@@ -98,6 +99,9 @@ int Graph::add_at(gimple *stmt, Node node, bool guarded) {
 
 int Graph::memory_array(tree reference, const Polynomial &address, bool is_typed) {
   const AtomId base = *nest_.atoms.base_of(address);
+  if (tree local = temporary_at(address); local && is_gimple_reg_type(TREE_TYPE(local)))
+    refuse(Reason::InvalidStatement,
+           quoted(nest_.atoms.name(base)) + " is accessed in parts, or lives on after its loop");
   const Atom &pointer = nest_.atoms[base];
   const bool has_rows = pointer.kind == Atom::Kind::Row;
   const std::optional<AtomId> root = has_rows ? nest_.atoms.base_of(pointer.left) : base;
@@ -162,14 +166,19 @@ int Graph::access(gimple *stmt, Kind kind, tree reference) {
     refuse(Reason::NotAffine,
            "the address on " + line_of(stmt) + " is not linear in the loop counters");
   Node node{kind, TYPE_MAIN_VARIANT(TREE_TYPE(reference))};
-  node.value = reference;
-  node.polynomial = *address;
-  node.array = memory_array(reference, *address, true);
+  if (const std::optional<int> scalar = scalar_at(*address, node.type, stmt)) {
+    node.array = *scalar;
+  } else {
+    node.value = reference;
+    node.polynomial = *address;
+    node.array = memory_array(reference, *address, true);
+  }
   if (kind == Kind::Write) {
     nest_.arrays[node.array].written = true;
     node.operands = {value_of(gimple_assign_rhs1(stmt), gimple_bb(stmt))};
   }
-  return add_at(stmt, std::move(node), true);
+  const bool is_guarded = kind == Kind::Write || node.value;
+  return add_at(stmt, std::move(node), is_guarded);
 }
 
 int Graph::look_up(gimple *load, const Lookup &lookup) {

@@ -23,8 +23,8 @@ struct Operation {
 class Graph {
 public:
   /// Adds the arrays, scalars, spans and results to `nest`.
-  Graph(Nest &nest, const Control &control, Evolution &evolution, const std::vector<tree> &outputs,
-        Phis style);
+  Graph(Nest &nest, const Control &control, Evolution &evolution, Invariants &invariants,
+        const std::vector<tree> &outputs, Phis style);
 
   std::deque<Operation> operations;
 
@@ -77,9 +77,10 @@ private:
 
   void find_temporaries();
   tree temporary_at(const Polynomial &address) const;
-  std::optional<int> value_in_memory(const Polynomial &address, gimple *load);
-  std::optional<int> value_behind(tree pointer, const Polynomial &offset, gimple *load,
-                                  unsigned depth);
+  bool dies_after(tree temporary, gimple *stmt) const;
+  std::optional<int> scalar_at(const Polynomial &address, tree type, gimple *stmt);
+  std::optional<int> value_at(tree reference, const Polynomial &address, gimple *load);
+  std::optional<int> value_behind(tree pointer, gimple *load, unsigned depth);
   std::optional<int> forwarded(gassign *load);
   void drop_unread_temporaries();
 
@@ -107,13 +108,15 @@ private:
   const Outline &outline_;
   const Control &control_;
   Evolution &evolution_;
+  Invariants &invariants_;
   Phis style_;
   std::unordered_map<gimple *, int> positions_;
   std::unordered_map<tree, int> defined_;
   std::map<std::pair<tree, LoopId>, int> after_loop_;
   std::unordered_map<edge, int> conditions_;
   std::map<Place, int> reached_;
-  std::unordered_map<tree, gimple *> ends_of_life_;
+  std::unordered_map<tree, std::vector<gimple *>> ends_of_life_; ///< By temporary.
+  std::unordered_map<tree, int> temporary_scalars_;
   std::vector<gphi *> scalar_phis_;
   std::unordered_map<gphi *, int> scalar_of_;
   std::map<std::pair<Polynomial, tree>, int> arrays_;

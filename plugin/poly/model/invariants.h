@@ -12,6 +12,10 @@ enum class Fixed : std::uint8_t {
   Yes,
 };
 
+inline bool is_local(tree reference) {
+  return auto_var_p(get_base_address(reference));
+}
+
 class Invariants {
 public:
   Invariants(const Outline &outline, AliasWalker &walker) : outline_(outline), walker_(walker) {}
@@ -24,6 +28,9 @@ public:
   /// Whether `load` cannot fault ahead of the nest, whatever guards it: it has run before, on a
   /// Fortran argument, and those live throughout a call.
   bool rereads_argument(gimple *load) const;
+
+  /// What `reference` holds at `load`, if one store of the nest always sets it.
+  tree stored_value(tree reference, gimple *load);
 
   /// Adds the nest's statements that a fixed `value` is computed by.
   void collect(tree value, std::unordered_set<gimple *> &statements) const;

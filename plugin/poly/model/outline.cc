@@ -201,13 +201,14 @@ LoopId Outline::at_dimension(LoopId loop, unsigned dimension) const {
   return loop;
 }
 
-bool Outline::always_leads_to(basic_block start, const std::vector<basic_block> &targets) const {
+bool Outline::always_leads_to(basic_block start, const std::vector<basic_block> &targets,
+                              LoopId loop) const {
   std::vector<basic_block> reached{start};
   for (size_t next = 0; next < reached.size(); ++next) {
     if (std::count(targets.begin(), targets.end(), reached[next]))
       continue;
     for (edge e : reached[next]->succs)
-      if (loop_of(e->dest) != loop_of(start) || e->dest == start->loop_father->header)
+      if (!encloses(loop, loop_of(e->dest)) || e == loops[loop].back)
         return false;
       else if (!std::count(reached.begin(), reached.end(), e->dest))
         reached.push_back(e->dest);

@@ -69,9 +69,9 @@ struct Outline {
   /// The loop around `loop` that has `dimension`.
   LoopId at_dimension(LoopId loop, unsigned dimension) const;
 
-  /// Whether every path from `start` meets one of `targets` before it enters, leaves or repeats a
-  /// loop.
-  bool always_leads_to(basic_block start, const std::vector<basic_block> &targets) const;
+  /// Whether every path from `start` meets one of `targets` in the same iteration of `loop`.
+  bool always_leads_to(basic_block start, const std::vector<basic_block> &targets,
+                       LoopId loop) const;
 
   /// Whether `e` is an exit for which a later one stands.
   bool is_earlier_exit(edge e) const;
