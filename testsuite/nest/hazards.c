@@ -137,6 +137,19 @@ static void run_conditional(void) {
   show(pages, 4096);
 }
 
+KERNEL void pun(int n, int *bits, const double *a) {
+  for (int j = 0; j < n; j++)
+    for (int i = 0; i < n; i++) {
+      union {
+        double reals[2];
+        int integers[4];
+      } both;
+      both.reals[0] = a[i * n + j];
+      both.reals[1] = a[j * n + i];
+      bits[i * n + j] = both.integers[i % 4];
+    }
+}
+
 int main(void) {
   const long cells = 400L * N;
   double *a = numbers(cells);
@@ -161,6 +174,8 @@ int main(void) {
     integers[i / N][i % N] = i / N % 2 ? -INT_MAX + i : INT_MAX - N * N * N;
   near_the_limit(N, integers, sums);
   show(sums, sizeof sums);
+  pun(N, *integers, a);
+  show(integers, sizeof integers);
   run_conditional();
   run_skipping_zeros();
 

@@ -28,6 +28,7 @@ public:
   tree take_overflow() { return std::exchange(overflow_, boolean_false_node); }
 
   void assign(Variable variable, tree value);
+
   /// An Expr for a value that the plan does not know.
   Expr name(tree value);
 

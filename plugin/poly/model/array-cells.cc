@@ -37,7 +37,6 @@ std::vector<isl::map> lay_out_rows(Nest &nest, int index, const std::vector<Node
         {atoms[*atoms.base_of(access->polynomial)].left - base, access->cells->domain(), width});
     stride = std::gcd(stride, (entries.back().bytes - first).content());
   }
-
   stride = stride ? stride : width;
 
   std::vector<isl::map> rows;

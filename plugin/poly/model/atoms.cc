@@ -91,16 +91,16 @@ void Atoms::collect(const Polynomial &polynomial, std::set<AtomId> &atoms) const
 /// The atom should be positive, as strides must be: `n - k + 1` and `512 - k` keep their sign, and
 /// `2 - n` does not.
 Polynomial Atoms::whole(const Polynomial &polynomial) {
-
   const auto &terms = polynomial.terms();
   const Polynomial opposite = polynomial / -polynomial.content();
-  const bool is_turned = std::all_of(terms.begin(), terms.end(),
-                                     [](const auto &term) {
-                                       return term.second < (term.first.empty() ? least_size : 0);
-                                     }) ||
-                         std::any_of(atoms_.begin(), atoms_.end(), [&](const Atom &atom) {
-                           return atom.kind == Kind::Whole && atom.left == opposite;
-                         });
+  const auto is_low = [](const auto &term) {
+    return term.second < (term.first.empty() ? least_size : 0);
+  };
+  const auto is_opposite = [&](const Atom &atom) {
+    return atom.kind == Kind::Whole && atom.left == opposite;
+  };
+  const bool is_turned = std::all_of(terms.begin(), terms.end(), is_low) ||
+                         std::any_of(atoms_.begin(), atoms_.end(), is_opposite);
   const std::int64_t scale = is_turned ? -polynomial.content() : polynomial.content();
   return add({Kind::Whole, outside, NULL_TREE, polynomial / scale}) * scale;
 }

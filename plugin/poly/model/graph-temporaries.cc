@@ -125,8 +125,10 @@ void Graph::drop_unread_temporaries() {
     const bool is_store =
         write.kind == Node::Kind::Write && write.source && is_gimple_assign(write.source);
     tree local = is_store ? get_base_address(gimple_assign_lhs(write.source)) : NULL_TREE;
+    // The members of a union count as different arrays, and a lookup has only an address.
     const auto reads = [&](const Operation &other) {
-      return other.node.kind == Node::Kind::Read && other.node.array == write.array;
+      return other.node.kind != Node::Kind::Write &&
+             (other.node.array == write.array || temporary_at(other.node.polynomial) == local);
     };
     return ends_of_life_.count(local) && dies_after(local, write.source) &&
            std::none_of(operations.begin(), operations.end(), reads);

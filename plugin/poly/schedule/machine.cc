@@ -24,7 +24,7 @@ std::vector<unsigned> vector_registers() {
       targetm.vectorize.preferred_simd_mode(as_a<scalar_mode>(TYPE_MODE(float_type_node)));
   std::vector<unsigned> numbers;
   for (unsigned number = 0; number < FIRST_PSEUDO_REGISTER; ++number)
-    if (!this_target_hard_regs->x_fixed_regs[number] &&
+    if (VECTOR_MODE_P(vector) && !this_target_hard_regs->x_fixed_regs[number] &&
         targetm.hard_regno_mode_ok(number, vector) && targetm.hard_regno_nregs(number, vector) == 1)
       numbers.push_back(number);
   return numbers;
