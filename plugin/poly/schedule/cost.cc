@@ -402,6 +402,14 @@ double StatementCost::original(const InnerAxis &axis, Locality locality) const {
   for (Node &node : inside.nodes)
     if (node.guard != Node::none && !moves(treatments[node.guard].inner))
       node.guard = Node::none;
+  // A row that the next loop out comes back to stays cached, wherever it lies.
+  const LoopId around =
+      statement_.loop == outside ? outside : nest_.outline.loops[statement_.loop].parent;
+  for (Node &node : inside.nodes)
+    if (around != outside && stride(node, axis.direction) == 1 && is_written(node) &&
+        !(nest_.atoms.varies_in(node.polynomial) & only(around)))
+      for (LoopId loop = around; loop != outside; loop = nest_.outline.loops[loop].parent)
+        node.polynomial = node.polynomial.substituted(loop, 0);
   const bool reassociates = is_reduction(axis.direction);
   const StatementCost loop(nest_, inside, machine_, windows_);
   // Even at -O2, GCC takes a total over a whole number of vectors.
