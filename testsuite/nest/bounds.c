@@ -113,8 +113,8 @@ int main(void) {
   for (int size = 0; size < COUNT(sizes); size++) {
     const int n = sizes[size];
     const long cells = (long)n * n;
-    // For rows taken in pairs, the guard counts one row more than is read.
-    double *a = numbers(cells + n);
+    // For rows taken in pairs, the guard may count one pair more than is read.
+    double *a = numbers(cells + 2L * n);
     double *c = numbers(cells);
     by_blocks(n, a, c);
     causal(n, 12, a, c);
