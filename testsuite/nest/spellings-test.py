@@ -2,6 +2,7 @@
 """Each spelling of a kernel is optimised as a whole, gets past its guard, and gives the bits of the
 plain flat one."""
 
+import re
 from pathlib import Path
 
 import spellings
@@ -32,6 +33,7 @@ for kernel in spellings.KERNELS:
     for name, (library, remarks) in built.items():
         wanted = "vectorised" if kernel == "columns" else "packed"
         output = result(library)
-        if wanted not in remarks or "the new loops ran" not in output or not output.endswith(expected):
+        printed = re.sub(r".*: ssaopt: .*\n", "", output)
+        if wanted not in remarks or "the new loops ran" not in output or printed != expected:
             failures.append(f"{kernel}, {name}: {remarks or 'no remark'}\n{output}")
 check(not failures, "\n".join(failures))

@@ -226,7 +226,6 @@ Evolution::Result Evolution::of_load(gimple *load) {
   loads_.emplace_back(load, address->value);
   const auto earlier = std::find_if(loads_.begin(), loads_.end(), [&](const auto &other) {
     return other.second == address->value &&
-
            types_compatible_p(TREE_TYPE(gimple_assign_lhs(other.first)), TREE_TYPE(name));
   });
   repeated_.emplace_back(load, earlier->first);

@@ -6,18 +6,6 @@
 #include "support/source-text.h"
 
 namespace ssaopt::poly {
-namespace {
-
-bool runs_before(gimple *first, gimple *second) {
-  if (gimple_bb(first) != gimple_bb(second))
-    return dominated_by_p(CDI_DOMINATORS, gimple_bb(second), gimple_bb(first));
-  gimple_stmt_iterator later = gsi_for_stmt(first);
-  while (!gsi_end_p(later) && gsi_stmt(later) != second)
-    gsi_next(&later);
-  return first != second && !gsi_end_p(later);
-}
-
-} // namespace
 
 /// The local that `address` lies in, if its life ends in the nest.
 tree Graph::temporary_at(const Polynomial &address) const {
@@ -42,7 +30,7 @@ bool Graph::dies_after(tree temporary, gimple *stmt) const {
   std::vector<basic_block> blocks;
   for (gimple *end : ends)
     if (outline_.loop_of(gimple_bb(end)) == home &&
-        (gimple_bb(end) != gimple_bb(stmt) || runs_before(stmt, end)))
+        (gimple_bb(end) != gimple_bb(stmt) || stmt_dominates_stmt_p(stmt, end)))
       blocks.push_back(gimple_bb(end));
   return outline_.encloses(home, outline_.loop_of(gimple_bb(stmt))) &&
          outline_.always_leads_to(gimple_bb(stmt), blocks, home);
@@ -70,7 +58,8 @@ std::optional<int> Graph::value_at(tree reference, const Polynomial &address, gi
     return gimple_assign_single_p(stmt) && gimple_bb(stmt)->loop_father == block->loop_father;
   };
   const auto is_twin = [&](gimple *other) {
-    return is_near(other) && !gimple_vdef(other) && runs_before(other, load) &&
+    return is_near(other) && !gimple_vdef(other) && other != load &&
+           stmt_dominates_stmt_p(other, load) &&
            types_compatible_p(TREE_TYPE(gimple_assign_lhs(load)),
                               TREE_TYPE(gimple_assign_lhs(other))) &&
            evolution_.address(gimple_assign_rhs1(other), block) == address;

@@ -62,9 +62,11 @@ struct Node {
 
   bool is_access() const { return kind == Kind::Read || kind == Kind::Write; }
   bool is_call() const { return kind == Kind::Compute && code == CALL_EXPR; }
+
   /// A load from a table; see lookups.h. Its operands are a pointer, an offset in bytes, and then
   /// each subscript with its stride.
   bool is_lookup() const { return code == MEM_REF; }
+
   bool sets_errno() const {
     return is_call() && gimple_vdef(source) && !block_write_destination(source);
   }
