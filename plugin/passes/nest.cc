@@ -36,26 +36,32 @@ Checked<> check_options() {
 void apply_all(const std::vector<poly::PlannedNest> &plans, const char *suffix) {
   std::vector<poly::FastPath> paths;
   for (auto plan = plans.rbegin(); plan != plans.rend(); ++plan)
-    paths.push_back(plan->apply());
+    for (poly::FastPath &path : plan->apply())
+      paths.push_back(std::move(path));
   // A guard reads inputs that the source may read only under a condition.
   std::vector<tree> inputs;
   for (const poly::FastPath &path : paths)
     for (tree input : path.original.boundary().inputs)
       inputs.push_back(input);
   zero_uninitialised(std::move(inputs));
-  std::vector<std::pair<const Region *, gcall *>> calls;
+  std::vector<std::pair<const poly::FastPath *, gcall *>> calls;
   {
     Extractor extractor;
     for (const poly::FastPath &path : paths) {
       std::for_each(path.functions.begin(), path.functions.end(), finish_generated);
       if (Checked<Extracted> extracted = extractor.extract(path.region, suffix)) {
         finish_generated(extracted->function);
-        calls.emplace_back(&path.original, extracted->call);
+        calls.emplace_back(&path, extracted->call);
       }
     }
   }
-  for (const auto &[original, call] : calls)
-    park_inputs(*original, call);
+  // Where a nest has two fast paths, the first one's parking must not hide inputs from the second.
+  std::vector<std::vector<tree>> needed;
+  needed.reserve(calls.size());
+  for (const auto &entry : calls)
+    needed.push_back(entry.first->original.boundary().inputs);
+  for (size_t i = calls.size(); i-- > 0;)
+    park_inputs(needed[i], calls[i].first->fallback, calls[i].second);
 }
 
 unsigned transform_nests(Settings &settings, bool only_expands) {

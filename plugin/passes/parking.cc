@@ -6,11 +6,11 @@
 namespace ssaopt {
 namespace {
 
-/// The uses of `input` in the region; none if it is needed after the call in any case.
-std::vector<use_operand_p> last_uses(tree input, const Region &region, basic_block call_block) {
+/// The uses of `input` from `join` on; none if it is needed after the call in any case.
+std::vector<use_operand_p> last_uses(tree input, basic_block join, basic_block call_block) {
   std::vector<use_operand_p> inside;
   for (use_operand_p use : real_uses(input))
-    if (region.contains(gimple_bb(USE_STMT(use))))
+    if (dominated_by_p(CDI_DOMINATORS, reading_block(use), join))
       inside.push_back(use);
     else if (!dominated_by_p(CDI_DOMINATORS, call_block, reading_block(use)))
       return {};
@@ -19,8 +19,7 @@ std::vector<use_operand_p> last_uses(tree input, const Region &region, basic_blo
 
 } // namespace
 
-void park_inputs(const Region &original, gcall *call) {
-  basic_block join = original.entries()[0]->src;
+void park_inputs(const std::vector<tree> &inputs, basic_block join, gcall *call) {
   const auto follows_call = [&](edge e) {
     return dominated_by_p(CDI_DOMINATORS, e->src, gimple_bb(call));
   };
@@ -28,8 +27,8 @@ void park_inputs(const Region &original, gcall *call) {
   if (failed == end(join->preds) || loop_outer(join->loop_father))
     return;
   MemorySsa memory;
-  for (tree input : original.boundary().inputs) {
-    const std::vector<use_operand_p> uses = last_uses(input, original, gimple_bb(call));
+  for (tree input : inputs) {
+    const std::vector<use_operand_p> uses = last_uses(input, join, gimple_bb(call));
     if (uses.empty() || SSA_NAME_OCCURS_IN_ABNORMAL_PHI(input) ||
         (SSA_NAME_IS_DEFAULT_DEF(input) && VAR_P(SSA_NAME_VAR(input))))
       continue;

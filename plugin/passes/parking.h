@@ -5,11 +5,12 @@
 // call, they need none.
 #pragma once
 
-#include "ssaopt/region.h"
+#include "ssaopt/gcc.h"
 
 namespace ssaopt {
 
-/// `original` is entered from a block that both `call` and the tests before it lead to.
-void park_inputs(const Region &original, gcall *call);
+/// The original loops use `inputs`, and follow `join`, which both `call` and the tests before it
+/// lead to.
+void park_inputs(const std::vector<tree> &inputs, basic_block join, gcall *call);
 
 } // namespace ssaopt

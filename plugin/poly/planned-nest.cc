@@ -9,7 +9,7 @@
 #include "poly/planned-nest.h"
 #include "poly/schedule/in-order.h"
 #include "poly/schedule/plan-text.h"
-#include "poly/schedule/planner.h"
+#include "poly/versions.h"
 #include "ssaopt/ranges.h"
 #include "ssaopt/versioning.h"
 #include "support/remark.h"
@@ -23,7 +23,6 @@ constexpr size_t most_terms = 25000;
 
 // In isl's operations, of which it does some ten million a second, or one million in dataflow.
 constexpr unsigned long model_budget = 1'000'000;
-constexpr unsigned long plan_budget = 3'000'000;
 constexpr unsigned long expansion_budget = 1'500'000;
 
 /// Dumps have a budget of their own, so that asking for one never changes the code.
@@ -50,7 +49,9 @@ void dump_removed_dependences(const Nest &nest, const std::vector<Dependence> &b
   }
 }
 
-Plan plan_expansion(Nest &nest, const IslContext &context, const Goal &goal) {
+Versions plan_expansion(const Nest &model, const IslContext &context, const Goal &goal) {
+  Versions versions;
+  Nest &nest = versions.emplace_back(std::make_unique<Version>(model))->nest;
   std::vector<Dependence> before;
   dump_within_budget(context, [&] {
     dump_line("before:");
@@ -59,16 +60,16 @@ Plan plan_expansion(Nest &nest, const IslContext &context, const Goal &goal) {
   });
   context.allow(expansion_budget);
   expand_scalars(nest);
-  Plan plan = plan_in_order(nest, expand_arrays(nest), goal.most_heap_bytes);
+  versions[0]->plan = plan_in_order(nest, expand_arrays(nest), goal.most_heap_bytes);
   dump_within_budget(context, [&] {
     dump_line("after:");
     dump_model(nest);
     dump_removed_dependences(nest, before);
   });
-  return plan;
+  return versions;
 }
 
-Plan plan_speed(Nest &nest, const IslContext &context, const Goal &goal) {
+Versions plan_speed(Nest &nest, const IslContext &context, const Goal &goal) {
   anchor_windows(nest);
   expand_scalars(nest);
   const std::vector<std::string> expansions = map_scalars_onto_elements(nest);
@@ -78,8 +79,7 @@ Plan plan_speed(Nest &nest, const IslContext &context, const Goal &goal) {
          dumping_details() ? find_dependences(nest) : std::vector<Dependence>())
       dump_line("dependence " + text_of(dependence.pairs.gist_params(nest.context)));
   });
-  context.allow(plan_budget);
-  return plan_nest(nest, goal, expansions);
+  return plan_versions(nest, context, goal, expansions);
 }
 
 } // namespace
@@ -90,8 +90,7 @@ struct PlannedNest::Parts {
   Outline outline;
   Goal goal;
   IslContext context;
-  std::optional<Nest> nest;
-  Plan plan;
+  Versions versions;
 };
 
 PlannedNest::Surroundings::Surroundings() : walker(std::in_place) {
@@ -119,16 +118,19 @@ Checked<PlannedNest> PlannedNest::plan(class loop *root, Surroundings &surroundi
 
     const IslContext &context = parts->context;
     context.allow(model_budget);
-    Nest &nest = parts->nest.emplace(build_model(parts->outline, region.boundary().outputs,
-                                                 goal.only_expands ? Phis::Apart : Phis::Shared,
-                                                 *surroundings.walker, context.get()));
+    Nest nest = build_model(parts->outline, region.boundary().outputs,
+                            goal.only_expands ? Phis::Apart : Phis::Shared, *surroundings.walker,
+                            context.get());
     if (dump_file)
       dump_line("nest at " + line_of(region.location()) + ", assuming " + text_of(nest.context));
-    parts->plan = (goal.only_expands ? plan_expansion : plan_speed)(nest, context, goal);
-    if (terms_in(parts->plan.guard) + terms_in(parts->plan.body) > most_terms)
-      refuse(Reason::OverBudget, "its new bounds and run-time tests would be too large");
-    if (dump_file)
-      dump_line(to_text(parts->plan, nest));
+    parts->versions =
+        goal.only_expands ? plan_expansion(nest, context, goal) : plan_speed(nest, context, goal);
+    for (const auto &version : parts->versions) {
+      if (terms_in(version->plan.guard) + terms_in(version->plan.body) > most_terms)
+        refuse(Reason::OverBudget, "its new bounds and run-time tests would be too large");
+      if (dump_file)
+        dump_line(to_text(version->plan, version->nest));
+    }
     context.allow(0);
     return PlannedNest(std::move(parts));
   } catch (const Refusal &refusal) {
@@ -140,16 +142,26 @@ Checked<PlannedNest> PlannedNest::plan(class loop *root, Surroundings &surroundi
 }
 
 std::string PlannedNest::summary() const {
-  return parts_->plan.notes.empty() ? "regenerated the loops" : join(parts_->plan.notes, ", ");
+  std::vector<std::string> summaries;
+  for (const auto &version : parts_->versions)
+    summaries.push_back(version->plan.notes.empty() ? "regenerated the loops"
+                                                    : join(version->plan.notes, ", "));
+  return join(summaries, "; or else ");
 }
 
 std::string PlannedNest::text() const {
-  return to_text(parts_->plan, *parts_->nest);
+  std::vector<std::string> texts;
+  for (const auto &version : parts_->versions)
+    texts.push_back(to_text(version->plan, version->nest));
+  return join(texts, "original:\n");
 }
 
-FastPath PlannedNest::apply() const {
-  return generate(*parts_->nest, parts_->plan, parts_->goal,
-                  Region::of_loop(parts_->outline.loops[0].source));
+std::vector<FastPath> PlannedNest::apply() const {
+  std::vector<FastPath> paths;
+  for (const auto &version : parts_->versions)
+    paths.push_back(generate(version->nest, version->plan, parts_->goal,
+                             Region::of_loop(parts_->outline.loops[0].source)));
+  return paths;
 }
 
 } // namespace ssaopt::poly

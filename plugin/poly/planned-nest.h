@@ -31,7 +31,7 @@ public:
 
   /// A plan uses the names that earlier nests define, so apply later nests'
   /// plans first.
-  FastPath apply() const;
+  std::vector<FastPath> apply() const;
 
 private:
   struct Parts;

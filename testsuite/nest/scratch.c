@@ -42,7 +42,7 @@ KERNEL void centred(int n, double (*a)[n], double (*c)[n], double *row) {
 
 // The elements are still read while the row is filled, and then overwritten while it is read.
 KERNEL void in_place(int n, double (*a)[n], double (*c)[n], double *row) {
-  for (int i = 0; i < n; i++) { // { dg-optimized "nest: (?!.*'row')" }
+  for (int i = 0; i < n; i++) { // { dg-optimized "nest: copies of 'row'" }
     for (int j = 0; j < n; j++) {
       row[j] = 0;
       for (int k = 0; k < n; k++)
@@ -51,7 +51,7 @@ KERNEL void in_place(int n, double (*a)[n], double (*c)[n], double *row) {
     for (int j = 0; j < n; j++)
       c[i][j] = row[j] / n;
   }
-  for (int i = 0; i < n; i++) { // { dg-optimized "nest: (?!.*'row')" }
+  for (int i = 0; i < n; i++) { // { dg-optimized "nest: copies of 'row'" }
     for (int j = 0; j < n; j++)
       row[j] = c[i][j];
     for (int k = 0; k < n; k++)

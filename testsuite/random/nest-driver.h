@@ -30,8 +30,14 @@ void *probe(int array, const void *address);
 #define CLEAR(first, count)                                                                        \
   for (int cleared = 0; cleared < (int)(count); cleared++)                                         \
   *(T *)probe(ARRAY_OF(c), &(first) + cleared) = 0
+#define COPY(array, first, other, source, count)                                                   \
+  for (long copied = 0; copied < (long)(count); copied++)                                          \
+    probe(ARRAY_OF(array), &(first) + copied), probe(ARRAY_OF(other), &(source) + copied);         \
+  __builtin_memmove(&(first), &(source), (count) * sizeof(T))
 #else
 #define TABLE optimized
 #define AT(array, element) element
 #define CLEAR(first, count) __builtin_memset(&(first), 0, (count) * sizeof(T))
+#define COPY(array, first, other, source, count)                                                   \
+  __builtin_memmove(&(first), &(source), (count) * sizeof(T))
 #endif

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import nests
 from harness import GCC, attempt, check, plugin, run, seeds, tally
+from idioms import IDIOMS
 
 HERE = Path(__file__).resolve().parent
 NESTS = 10
@@ -34,7 +35,7 @@ def ending_of(result):
 def try_seed(seed):
     source, plain, fast, program = (Path(folder, f"seed-{seed}{ending}")
                                     for ending in (".c", "-plain.o", ".o", ""))
-    source.write_text(nests.program(seed, NESTS))
+    source.write_text(nests.program(seed, NESTS, IDIOMS))
     starts = [n for n, line in enumerate(source.read_text().splitlines(), 1) if "static void" in line]
     common = ["-w", "-ffp-contract=off", f"-I{HERE}", "-c", source]
     run(*COMPILER, "-O0", "-DPROBE", *common, "-o", plain)

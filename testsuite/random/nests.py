@@ -85,6 +85,9 @@ class Kernel:
             row, column = "0", self.subscript(self.rng.choice(counters[1:] or counters), counters)
         if self.has_offsets and array == "c":
             column += self.rng.choice([" + near", " + near", " + far"])
+        return self.at(array, row, column)
+
+    def at(self, array, row, column):
         if self.spelling == "flat":
             return f"AT({array}, {array}[({row}) * ld + ({column})])"
         return f"AT({array}, {array}[{row}][{column}])"
@@ -247,17 +250,20 @@ class Kernel:
             parts.append(self.rng.choice([self.loop, self.statement])(counters, scalars))
         return "\n".join(parts)
 
+    def nest(self, carried):
+        return self.loop([], carried)
+
     def text(self, name):
+        nest = self.nest(["total"] if self.chance(2) else [])
         pointer = {"flat": "T *%s", "variable": "T (*%s)[ld]", "fixed": "T (*%s)[FIXED_ROW]",
                    "rows": "T **%s"}[self.spelling]
         arrays = " ".join(f"{pointer % a} = arrays[{n}];" for n, a in enumerate("abcd"))
-        carried = ["total"] if self.chance(2) else []
         stride = self.index if self.index in ("int", "long", "size_t", "unsigned") else "int"
         return (f"static void {name}(int n_, int m_, int p_, long ld_, void **arrays, double *out) {{\n"
                 f"typedef {self.type} T; typedef {self.scalar_type} S;\n"
                 f"{self.index} n = n_, m = m_, p = p_; {stride} ld = ld_; {arrays}\n"
                 f"long near = offsets[0], far = offsets[1];\n"
-                f"S total = 1; long last = 0;\n{self.loop([], carried)}\n"
+                f"S total = 1; long last = 0;\n{nest}\n"
                 "out[0] = total; out[1] = last;\n}\n")
 
     def entry(self, name):
@@ -265,9 +271,10 @@ class Kernel:
                 f"{self.depth}, {int(self.index in ('int', 'long'))}}},")
 
 
-def program(seed, count):
+def program(seed, count, idioms):
+    """A fifth of the nests are of the classes `idioms`."""
     rng = random.Random(seed)
-    kernels = {f"k{n}": Kernel(rng) for n in range(count)}
+    kernels = {f"k{n}": (rng.choice(idioms) if n % 5 == 4 else Kernel)(rng) for n in range(count)}
     return "\n".join([PRELUDE, *(kernel.text(name) for name, kernel in kernels.items()),
                       "const struct kernel TABLE[] = {",
                       *(kernel.entry(name) for name, kernel in kernels.items()), "{0}};\n"])

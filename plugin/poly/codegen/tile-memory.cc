@@ -50,26 +50,60 @@ bool TileMemory::is_scattered(size_t node) const {
   return shape_.lanes > 1 && own.lanes >= Motion::Near && !own.stride;
 }
 
-void TileMemory::loop_over_copies(int rows, const std::function<void(const Expr &)> &body) {
-  const auto along = [&](const Direction &direction, int count, int size, const Expr &most,
-                         const std::function<void(const Expr &)> &inner) {
-    if (count == 1)
-      return inner(0);
-    builder_.loop(
-        values_.number(0), values_.number(count - 1), 1, LoopKind::Outer, [&](tree counter) {
-          const Expr index = values_.name(counter);
-          const Counters outer =
-              std::exchange(origin_, moved(origin_, {direction, most.is(count * size - 1)
-                                                                    ? index * size
-                                                                    : min_of(index * size, most)}));
-          inner(index);
-          origin_ = outer;
-        });
-  };
-  along(shape_.across_rows, rows, 1, tile_.last_row, [&](const Expr &row) {
-    along(shape_.across_lanes, shape_.vectors, shape_.lanes, tile_.last_lane,
-          [&](const Expr &vector) { body(row * shape_.vectors + vector); });
+/// Has the origin take `count` hops of `size` along `direction`, but never more than `most` in all.
+void TileMemory::loop_along(const Direction &direction, int count, int size, const Expr &most,
+                            const Body &body) {
+  if (count == 1)
+    return body(0);
+  builder_.loop(
+      values_.number(0), values_.number(count - 1), 1, LoopKind::Outer, [&](tree counter) {
+        const Expr index = values_.name(counter);
+        const Expr steps = most.is(count * size - 1) ? index * size : min_of(index * size, most);
+        const Counters outer = std::exchange(origin_, moved(origin_, {direction, steps}));
+        body(index);
+        origin_ = outer;
+      });
+}
+
+void TileMemory::loop_over_copies(int rows, const Body &body) {
+  loop_along(shape_.across_rows, rows, 1, tile_.last_row, [&](const Expr &row) {
+    loop_along(shape_.across_lanes, shape_.vectors, shape_.lanes, tile_.last_lane,
+               [&](const Expr &vector) { body(row * shape_.vectors + vector); });
   });
+}
+
+std::vector<tree> TileMemory::load_lanes(size_t node, int step, int shift) {
+  tree type = nodes_[node].type;
+  const int width = shape_.width();
+  const auto staged = [&](const Expr &lane) {
+    return values_.staging_reference(lane, width, type);
+  };
+  builder_.store(staged(width - 1), build_zero_cst(type));
+  loop_along(shape_.across_lanes, width + shift, 1, width + shift - 1, [&](const Expr &lane) {
+    tree value = builder_.load(lane_reference(node, {0, 0, step}, -shift));
+    builder_.store(staged(lane), value);
+  });
+  std::vector<tree> vectors;
+  vectors.reserve(shape_.vectors);
+  for (int vector = 0; vector < shape_.vectors; ++vector)
+    vectors.push_back(
+        builder_.load(values_.staging_reference(vector, shape_.vectors, lanes_.type_for(type))));
+  return vectors;
+}
+
+void TileMemory::store_lanes(size_t node, int step, const std::vector<tree> &vectors) {
+  tree type = nodes_[node].type;
+  const int width = shape_.width();
+  for (int vector = 0; vector < shape_.vectors; ++vector)
+    builder_.store(values_.staging_reference(vector, shape_.vectors, lanes_.type_for(type)),
+                   vectors[vector]);
+  loop_along(shape_.across_lanes, width, 1, width - 1, [&](const Expr &lane) {
+    store_lane(node, {0, 0, step}, 0, builder_.load(values_.staging_reference(lane, width, type)));
+  });
+}
+
+void TileMemory::store_lane(size_t node, Copy copy, int lane, tree value) {
+  builder_.store(lane_reference(node, copy, lane), value);
 }
 
 void TileMemory::storing(const std::function<void()> &code) {
@@ -204,13 +238,13 @@ void TileMemory::store(size_t node, Copy copy, const Lanes &value,
   if (Local *local = values_.register_of(nodes_[node]))
     return builder_.write(*local, value.value);
   if (tile_.extremes.count(node))
-    return builder_.store(lane_reference(node, copy, 0), value.value);
+    return store_lane(node, copy, 0, value.value);
   const bool is_plain = !guard && !is_clipped();
   const bool is_reversed = is_plain && treatment(node).stride == -1;
   if (!is_whole(node, guard) && !is_reversed) {
     for (int lane = 0; lane < shape_.lanes; ++lane) {
       tree element = lanes_.lane(value, type, lane);
-      in_lane(guard, lane, [&] { builder_.store(lane_reference(node, copy, lane), element); });
+      in_lane(guard, lane, [&] { store_lane(node, copy, lane, element); });
     }
     return;
   }

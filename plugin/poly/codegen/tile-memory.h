@@ -15,6 +15,8 @@ struct Copy {
 
 class TileMemory {
 public:
+  using Body = std::function<void(const Expr &)>;
+
   TileMemory(Values &values, LaneOperations &lanes, const Tile &tile)
       : values_(values), builder_(values.builder()), lanes_(lanes), tile_(tile), shape_(tile.shape),
         nodes_(values.nest().statements[tile.statement].nodes), origin_(tile.origin) {}
@@ -26,13 +28,20 @@ public:
 
   /// Puts `body` in a loop over the vectors of the first `rows` rows, which it gets the number of.
   /// There the first copy stands for each in turn, so its code exists once.
-  void loop_over_copies(int rows, const std::function<void(const Expr &)> &body);
+  void loop_over_copies(int rows, const Body &body);
 
   /// Lanes whose `guard` is false touch no memory.
   Lanes load(size_t node, Copy copy, const std::optional<Lanes> &guard = std::nullopt);
   void store(size_t node, Copy copy, const Lanes &value, const std::optional<Lanes> &guard);
   tree load_lane(size_t node, Copy copy, int lane,
                  const std::optional<Lanes> &guard = std::nullopt);
+
+  void store_lane(size_t node, Copy copy, int lane, tree value);
+
+  // All the vectors of one step, moved a lane at a time in a loop. With a `shift` of -1, each lane
+  // but the last loads what the next one reads.
+  std::vector<tree> load_lanes(size_t node, int step, int shift);
+  void store_lanes(size_t node, int step, const std::vector<tree> &vectors);
 
   /// A turned access's vector for each of the tile's steps. Each lane loads what the one `shift`
   /// before it reads, or else the nearest.
@@ -54,6 +63,8 @@ private:
 
   std::array<Move, 3> moves_to(Copy copy, int lane) const;
   Counters moved(Counters counters, const Move &move) const;
+  void loop_along(const Direction &direction, int count, int size, const Expr &most,
+                  const Body &body);
 
   /// `beyond` counts elements.
   tree reference(size_t node, Copy copy, int lane, tree type, int beyond = 0);

@@ -1,7 +1,7 @@
 #include "poly/codegen/tile.h"
 
 #include "poly/codegen/instance.h"
-#include "poly/codegen/tile-memory.h"
+#include "poly/codegen/tile-steps.h"
 #include "poly/schedule/machine.h"
 
 namespace ssaopt::poly {
@@ -14,7 +14,8 @@ public:
   TileEmitter(Values &values, const Tile &tile)
       : values_(values), builder_(values.builder()), tile_(tile), shape_(tile.shape),
         statement_(values.nest().statements[tile.statement]), nodes_(statement_.nodes),
-        lanes_(builder_, statement_, shape_.lanes), memory_(values, lanes_, tile) {
+        lanes_(builder_, statement_, shape_.lanes), memory_(values, lanes_, tile),
+        steps_(values, lanes_, memory_, tile) {
     for (size_t i = 0; i < nodes_.size(); ++i) {
       const Node &node = nodes_[i];
       const auto rewrites = [&](const Node &other) {
@@ -41,9 +42,10 @@ public:
     values_.assign(tile_.counter, values_.number(tile_.range.first));
     for (size_t node = 0; node < nodes_.size(); ++node)
       hold(node);
-    each_copy([&](Copy copy) { start_echoes(copy); });
+    steps_.start();
     start_slides();
     along(tile_.range, tile_.step, LoopKind::Hot, [&] { memory_.storing([&] { run_steps(); }); });
+    steps_.finish();
     values_.assign(tile_.counter, values_.number(tile_.range.first));
     if (tile_.extremes.empty())
       memory_.storing([&] {
@@ -284,8 +286,6 @@ private:
       operands.push_back(known[operand]);
     const std::optional<Lanes> guard =
         node.guard == Node::none ? std::nullopt : std::optional(known[node.guard]);
-    if (treatment(i).turned)
-      return access_turned(i, copy, operands);
     Local *cell = treatment(i).held ? &cells_.at(cell_key(i, copy)) : nullptr;
     switch (node.kind) {
     case Kind::Fixed:
@@ -295,13 +295,17 @@ private:
     case Kind::Compute:
       return calculate(i, operands, guard);
     case Kind::Read:
+      if (treatment(i).keeps_steps())
+        return steps_.read(i, copy);
       if (treatment(i).packed)
         return {load_packed(i, copy.vector)};
       if (tile_.slides.count({i, copy.row}))
         return {slide(tile_.slides.at({i, copy.row}))};
       return cell ? Lanes{builder_.read(*cell)} : memory_.load(i, copy, guard);
     case Kind::Write:
-      if (!cell)
+      if (treatment(i).keeps_steps())
+        steps_.write(i, copy, operands[0]);
+      else if (!cell)
         memory_.store(i, copy, operands[0], guard);
       else
         builder_.write(*cell, lanes_.spread(guard ? lanes_.select(node.type, *guard, operands[0],
@@ -338,64 +342,6 @@ private:
                                   [&](int lane) { return shape_.lanes + lane - slide.behind; });
   }
 
-  /// An echo starts with what memory holds for its first steps.
-  void start_echoes(Copy copy) {
-    for (size_t i = 0; i < nodes_.size(); ++i)
-      if (const std::optional<Echo> &echo = treatment(i).echo; echo && echo->age > 0) {
-        const std::vector<tree> steps = memory_.load_turned(i, copy, echo->shift);
-        std::deque<Local> &waiting = echoes_[key(i, copy)];
-        for (int step = 0; step < echo->age; ++step)
-          builder_.write(waiting.emplace_back(TREE_TYPE(steps[step]), "echo"), steps[step]);
-      }
-  }
-
-  /// What the source of a node's echo had in hand, the echo's age before `copy.step`.
-  tree unshifted_echo(size_t node, Copy copy) {
-    const Echo &echo = *treatment(node).echo;
-    return copy.step < echo.age ? builder_.read(echoes_.at(key(node, copy))[copy.step])
-                                : turned_.at(key(echo.source, copy))[copy.step - echo.age];
-  }
-
-  tree echo(size_t node, Copy copy) {
-    const int shift = treatment(node).echo->shift;
-    tree own = unshifted_echo(node, copy);
-    if (shift == 0)
-      return own;
-    const Copy next{copy.row, copy.vector + shift, copy.step};
-    tree beside =
-        next.vector >= 0 && next.vector < shape_.vectors
-            ? unshifted_echo(node, next)
-            : lanes_.spread({memory_.load_lane(node, copy, shift < 0 ? 0 : shape_.lanes - 1)},
-                            nodes_[node].type);
-    return shift < 0
-               ? builder_.shuffle(beside, own, [&](int lane) { return shape_.lanes + lane - 1; })
-               : builder_.shuffle(own, beside, [](int lane) { return lane + 1; });
-  }
-
-  /// A turned access, whose write only keeps the value for now.
-  Lanes access_turned(size_t node, Copy copy, const std::vector<Lanes> &operands) {
-    std::vector<tree> &steps = turned_[key(node, copy)];
-    if (nodes_[node].kind == Kind::Write)
-      steps.push_back(lanes_.spread(operands[0], nodes_[node].type));
-    else if (treatment(node).echo)
-      steps.push_back(echo(node, copy));
-    else if (copy.step == 0)
-      steps = memory_.load_turned(node, copy);
-    return {steps[copy.step]};
-  }
-
-  void end_turn(Copy copy) {
-    for (size_t i = 0; i < nodes_.size(); ++i) {
-      if (treatment(i).prefetched)
-        memory_.prefetch(i, copy);
-      if (treatment(i).turned && nodes_[i].kind == Kind::Write)
-        memory_.store_turned(i, copy, turned_.at(key(i, copy)));
-      for (int step = 0; treatment(i).echo && step < treatment(i).echo->age; ++step)
-        builder_.write(echoes_.at(key(i, copy))[step],
-                       unshifted_echo(i, {copy.row, copy.vector, shape_.steps + step}));
-    }
-  }
-
   /// Runs `copies` side by side, a node at a time.
   void run(const std::vector<Copy> &copies) {
     std::vector<std::vector<Lanes>> known(copies.size(), std::vector<Lanes>(nodes_.size()));
@@ -423,7 +369,7 @@ private:
       shared_.clear();
       run(copies);
     }
-    each_copy([&](Copy copy) { end_turn(copy); });
+    steps_.end_turn();
   }
 
   Values &values_;
@@ -434,15 +380,14 @@ private:
   const std::vector<Node> &nodes_;
   LaneOperations lanes_;
   TileMemory memory_;
+  TileSteps steps_;
   std::vector<bool> is_shared_; ///< By node: whether no copy's write can change it.
   std::vector<std::int64_t> panel_offsets_;
   std::int64_t panel_row_bytes_ = 0;
   std::map<Key, Local> cells_;
   std::map<Key, Lanes> shared_;
-  std::map<Key, std::vector<tree>> turned_; ///< A turned access's value in each step.
-  std::map<Key, std::deque<Local>> echoes_; ///< What the last turn left for the first steps.
-  std::map<RowNode, tree> leading_;         ///< What each leader of slides loaded in this step...
-  std::map<RowNode, Local> slid_past_;      ///< ...and in the last.
+  std::map<RowNode, tree> leading_;    ///< What each leader of slides loaded in this step...
+  std::map<RowNode, Local> slid_past_; ///< ...and in the last.
   std::map<size_t, Local> lowest_roots_;
 };
 

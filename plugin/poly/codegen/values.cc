@@ -7,10 +7,6 @@ namespace {
 
 using Op = Expr::Op;
 
-tree any_type_pointer() {
-  return build_pointer_type_for_mode(char_type_node, ptr_mode, true);
-}
-
 tree element_of(tree type) {
   return VECTOR_TYPE_P(type) ? TREE_TYPE(type) : type;
 }
@@ -39,7 +35,7 @@ Values::Values(const Nest &nest, const Plan &plan, Builder &builder)
 
 void Values::declare_registers() {
   for (const auto &[scalar, window] : plan_.windows)
-    if (const Array &array = nest_.arrays[scalar]; window.empty()) {
+    if (const Array &array = nest_.arrays[scalar]; window.empty() && !array.is_scratch()) {
       Local &local = registers_.try_emplace(scalar, array.type, array.name.c_str()).first->second;
       // A masked use may read it before any write.
       builder_.write(local, build_zero_cst(array.type));
@@ -268,23 +264,26 @@ tree Values::buffer(int owner, tree element, std::int64_t count, const char *nam
   return build_fold_addr_expr(decl);
 }
 
-tree Values::window_cell(int scalar, const Counters &counters) {
-  const Array &array = nest_.arrays[scalar];
+tree Values::window_cell(const Node &access, const Counters &counters) {
+  const Array &array = nest_.arrays[access.array];
+  const Window &window = plan_.windows.at(access.array);
+  const std::int64_t size = int_size_in_bytes(array.type);
   Expr cell = 0;
-  std::int64_t cells = 1;
-  for (const WindowAxis &axis : plan_.windows.at(scalar)) {
+  for (const WindowAxis &axis : window)
     cell = cell * axis.size + (counters[nest_.outline.loops[axis.loop].depth] - axis.origin);
-    cells *= axis.size;
-  }
-  return offset_pointer(buffer(scalar, array.type, cells, array.name.c_str()),
-                        cell * int_size_in_bytes(array.type));
+  const ScratchRoom room =
+      array.is_scratch() ? plan_.scratch.at(access.array) : ScratchRoom{size, true};
+  const Expr element = to_expr(access.polynomial, nest_.atoms, counters) - room.first;
+  return offset_pointer(
+      buffer(access.array, array.type, room.bytes / size * cells_in(window), array.name.c_str()),
+      element * cells_in(window) + cell * size);
 }
 
 tree Values::reference(const Node &access, const Counters &counters, tree type,
                        const std::vector<Expr> &hops) {
   const Array &array = nest_.arrays[access.array];
   tree place =
-      array.is_scalar ? window_cell(access.array, counters) : pointer(access.polynomial, counters);
+      array.is_scalar ? window_cell(access, counters) : pointer(access.polynomial, counters);
   for (const Expr &hop : hops)
     place = hop.is(0) ? place : offset_pointer(place, hop);
   tree memory =

@@ -71,7 +71,7 @@ private:
   tree checked_operation(internal_fn function, const Expr &value);
   tree input(tree value);
   tree pointer(const Polynomial &address, const Counters &counters);
-  tree window_cell(int scalar, const Counters &counters);
+  tree window_cell(const Node &access, const Counters &counters);
   tree offset_pointer(tree base, const Expr &offset);
   tree load_row(AtomId row, const Expr &offset);
   tree buffer(int owner, tree element, std::int64_t count, const char *name);

@@ -58,6 +58,14 @@ bool copies_itself(const Event &write) {
                       [](const Node &node) { return node.kind == Node::Kind::Write; });
 }
 
+void insert_in_order(Nest &nest, Statement statement) {
+  const auto later =
+      std::find_if(nest.statements.begin(), nest.statements.end(), [&](const Statement &other) {
+        return other.is_scan || other.position > statement.position;
+      });
+  nest.statements.insert(later, std::move(statement));
+}
+
 void erase(const Event &write) {
   write.node() = {Node::Kind::Fixed, void_type_node};
 }

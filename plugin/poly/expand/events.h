@@ -29,6 +29,9 @@ std::optional<std::vector<Polynomial>> as_polynomials(const Nest &nest, const St
 /// Whether a write stores what its statement has read there, with no write in between.
 bool copies_itself(const Event &write);
 
+/// Adds a statement after those that are not later. It needs `tidy` for its name.
+void insert_in_order(Nest &nest, Statement statement);
+
 /// Leaves a node that `tidy` removes.
 void erase(const Event &write);
 

@@ -1,6 +1,7 @@
 #include "poly/expand/scratch.h"
 
 #include "poly/expand/events.h"
+#include "poly/expand/scalars.h"
 #include "poly/model/dependences.h"
 #include "support/source-text.h"
 
@@ -26,9 +27,9 @@ struct Link {
   std::vector<Polynomial> counters; ///< The partner's.
 };
 
-class Bypass {
+class Scratch {
 public:
-  Bypass(Nest &nest, int array) : nest_(nest), array_(array) {}
+  Scratch(Nest &nest, int array) : nest_(nest), array_(array) {}
 
   /// The array that its values now live in.
   std::optional<int> move_onto_elements() {
@@ -51,7 +52,101 @@ public:
     return has_changed;
   }
 
+  /// Looks for the deepest loop whose iterations each read, or may write, only what they are sure
+  /// to have written.
+  bool find_home() {
+    const std::vector<Event> events = events_on(nest_, array_);
+    if (events.empty() || !events[0].writes() || !is_simple(events))
+      return false;
+    LoopSet moving = 0;
+    home_ = events[0].statement->loop;
+    for (const Event &event : events) {
+      moving |= nest_.atoms.varies_in(event.node().polynomial);
+      home_ = nest_.outline.common_loop(home_, event.statement->loop);
+    }
+    const auto is_served = [&](const Event &event) {
+      return (event.writes() && is_certain(event)) || sees_own_iteration(event, events);
+    };
+    for (; home_ != outside; home_ = nest_.outline.loops[home_].parent)
+      if (!(moving & nest_.outline.loops_around(home_)) &&
+          std::all_of(events.begin(), events.end(), is_served))
+        return true;
+    return false;
+  }
+
+  /// Whether the home loop would still have to run in order, as time steps do: it comes back to
+  /// cells of an array that is none of the `freed`, and that is more than a total.
+  bool is_tied(const std::set<int> &freed) const {
+    for (int array = 0; static_cast<size_t>(array) < nest_.arrays.size(); ++array) {
+      const std::vector<Event> events = nest_.arrays[array].is_scalar || freed.count(array)
+                                            ? std::vector<Event>()
+                                            : events_at_home(array);
+      for (const Event &write : events)
+        for (const Event &read : events)
+          if (write.writes() && !read.writes() && read.statement != write.statement &&
+              !(nest_.atoms.varies_in(write.node().polynomial) & only(home_)))
+            return true;
+    }
+    return false;
+  }
+
+  /// Gives each iteration of the home loop a copy. What a cell ends with goes to the array too.
+  void expand() {
+    const std::vector<Event> events = events_on(nest_, array_);
+    const int copy = static_cast<int>(nest_.arrays.size());
+    nest_.arrays.push_back(
+        {nest_.arrays[array_].name, true, true, home_, events[0].node().type, array_});
+    const auto in_copy = [&](const Node &access) {
+      Node node = Node::of_scalar(Kind::Read, access.type, copy);
+      node.polynomial = access.polynomial - Polynomial::of_atom(nest_.arrays[array_].base);
+      node.source = access.source;
+      node.cells = concatenated(scalar_cells(nest_, copy, access.cells->domain()), *access.cells)
+                       .set_range_tuple(array_id(nest_, copy));
+      return node;
+    };
+    std::vector<Statement> last_words;
+    for (const Event &write : events)
+      if (write.writes()) {
+        last_words.push_back(
+            {write.statement->loop,
+             write.statement->position + 1,
+             write.cells().domain().subtract(overwritten(write, events)).coalesce(),
+             {in_copy(write.node()), write.node()},
+             Share::Border});
+        last_words.back().nodes[1].operands = {0};
+        last_words.back().nodes[1].guard = Node::none;
+      }
+    for (const Event &event : events)
+      event.node().go_to(in_copy(event.node()));
+    for (Statement &statement : last_words)
+      insert_in_order(nest_, std::move(statement));
+    tidy(nest_);
+  }
+
 private:
+  /// Whether the array is read, and has elements of one type in rows of fixed length.
+  bool is_simple(const std::vector<Event> &events) const {
+    const Array &array = nest_.arrays[array_];
+    tree type = events[0].node().type;
+    const auto has_fixed_stride = [](const Level &level) { return level.stride.as_constant(); };
+    return !array.table && array.layout.levels[0].stride == int_size_in_bytes(type) &&
+           std::all_of(array.layout.levels.begin(), array.layout.levels.end(), has_fixed_stride) &&
+           !std::all_of(events.begin(), events.end(), std::mem_fn(&Event::writes)) &&
+           std::all_of(events.begin(), events.end(), [&](const Event &event) {
+             return is_exact(event) && !event.statement->is_scan &&
+                    types_compatible_p(event.node().type, type);
+           });
+  }
+
+  /// The instances of `write` whose cells one of the `events` writes again.
+  isl::set overwritten(const Event &write, const std::vector<Event> &events) const {
+    isl::set instances = isl::set::empty(write.statement->domain.space());
+    for (const Event &other : events)
+      if (other.writes())
+        instances = instances.unite(
+            in_order(write, other, write.cells().apply_range(other.cells().reverse())).domain());
+    return instances.coalesce();
+  }
   /// The deepest loop around an event that comes back to the same cells.
   LoopId reusing_loop(const Event &event) const {
     LoopId loop = event.statement->loop;
@@ -239,9 +334,7 @@ private:
     if (events.size() == 1 && is_certain(events[0])) {
       const Event &write = events[0];
       Statement early = *write.statement;
-      early.domain = in_order(write, write, write.cells().apply_range(write.cells().reverse()))
-                         .domain()
-                         .coalesce();
+      early.domain = overwritten(write, events);
       erase({&early, write.index});
       write.statement->domain = write.statement->domain.subtract(early.domain).coalesce();
       nest_.statements.insert(
@@ -264,13 +357,31 @@ std::vector<std::string> bypass_scratch_arrays(Nest &nest) {
     if (nest.arrays[array].is_scalar || !nest.arrays[array].written)
       continue;
     const std::string name = quoted(nest.arrays[array].name);
-    Bypass bypass(nest, array);
-    if (const std::optional<int> destination = bypass.move_onto_elements())
+    Scratch scratch(nest, array);
+    if (const std::optional<int> destination = scratch.move_onto_elements())
       done.push_back("expanded " + name + " into " + quoted(nest.arrays[*destination].name));
-    else if (bypass.recompute_reads())
+    else if (scratch.recompute_reads())
       done.push_back("bypassed " + name);
   }
   return done;
+}
+
+std::vector<std::string> expand_scratch_arrays(Nest &nest) {
+  std::map<int, Scratch> found;
+  std::set<int> freed;
+  for (int array = 0; static_cast<size_t>(array) < nest.arrays.size(); ++array)
+    if (Scratch scratch(nest, array);
+        !nest.arrays[array].is_scalar && nest.arrays[array].written && scratch.find_home()) {
+      found.emplace(array, scratch);
+      freed.insert(array);
+    }
+  std::vector<std::string> names;
+  for (auto &[array, scratch] : found)
+    if (!scratch.is_tied(freed)) {
+      names.push_back(quoted(nest.arrays[array].name));
+      scratch.expand();
+    }
+  return names.empty() ? names : std::vector{"copies of " + join(names, " and ")};
 }
 
 } // namespace ssaopt::poly

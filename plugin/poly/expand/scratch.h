@@ -8,6 +8,8 @@
 //     for (k ...) column[k] = b[k][j];
 //     for (i ...) for (k ...) use(column[k]);   =>    for (i ...) for (k ...) use(b[k][j]);
 //
+// Failing that, each iteration gets a copy, which is planned like an expanded scalar.
+//
 // The array still gets the values that it ends with.
 #pragma once
 
@@ -17,5 +19,8 @@ namespace ssaopt::poly {
 
 /// Returns a phrase for each change. The scalars must have been expanded.
 std::vector<std::string> bypass_scratch_arrays(Nest &nest);
+
+/// The same for the copies. No other rewrite may follow.
+std::vector<std::string> expand_scratch_arrays(Nest &nest);
 
 } // namespace ssaopt::poly

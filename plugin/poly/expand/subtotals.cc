@@ -98,13 +98,8 @@ public:
     const int after =
         append(end, Node::compute(chain_.code, type_, {before, access(end, Kind::Read, part_)}));
     access(end, Kind::Write, total_, {converted(end, after, nest_.arrays[total_].type)});
-    for (const Statement &added : {start, end}) {
-      const auto is_later = [&](const Statement &other) {
-        return other.is_scan || other.position > added.position;
-      };
-      nest_.statements.insert(
-          std::find_if(nest_.statements.begin(), nest_.statements.end(), is_later), added);
-    }
+    insert_in_order(nest_, std::move(start));
+    insert_in_order(nest_, std::move(end));
     tidy(nest_);
   }
 
@@ -145,9 +140,9 @@ private:
   tree type_;
 };
 
-/// Whether its loop is an innermost one that crosses rows, and has the same bounds in each run. GCC
-/// does as well with other totals.
-bool walks_columns(const Nest &nest, const Statement &statement) {
+/// Whether its loop is an innermost one with the same bounds in each run, that crosses rows or also
+/// works in a row that each run comes back to. GCC does as well with other totals.
+bool is_held_back(const Nest &nest, const Statement &statement) {
   constexpr std::int64_t line_bytes = 64;
   const auto crosses_rows = [&](const Node &node) {
     const std::optional<Polynomial> step =
@@ -155,9 +150,15 @@ bool walks_columns(const Nest &nest, const Statement &statement) {
     return node.is_access() &&
            (!step || std::abs(step->as_constant().value_or(line_bytes)) >= line_bytes);
   };
+  const auto reuses_row = [&](const Node &node) {
+    const LoopId around = nest.outline.loops[statement.loop].parent;
+    return node.kind == Kind::Write && node.polynomial.factor_of(around).is_zero() &&
+           !node.polynomial.factor_of(statement.loop).is_zero();
+  };
   const unsigned depth = statement.domain.tuple_dim();
-  return depth > 1 && !nest.outline.loops[statement.loop].source->inner &&
-         std::any_of(statement.nodes.begin(), statement.nodes.end(), crosses_rows) &&
+  return depth > 1 && nest.outline.is_innermost(statement.loop) &&
+         (std::any_of(statement.nodes.begin(), statement.nodes.end(), crosses_rows) ||
+          std::any_of(statement.nodes.begin(), statement.nodes.end(), reuses_row)) &&
          is_unlinked(statement.domain, depth - 1);
 }
 
@@ -169,7 +170,7 @@ std::optional<std::pair<Event, Chain>> find_total(Nest &nest, int scalar) {
       return other.statement != write.statement &&
              nest.outline.encloses(write.statement->loop, other.statement->loop);
     };
-    if (write.writes() && walks_columns(nest, *write.statement) &&
+    if (write.writes() && is_held_back(nest, *write.statement) &&
         std::none_of(events.begin(), events.end(), interferes))
       if (std::optional<Chain> chain = find_chain(write))
         return std::pair(write, *std::move(chain));

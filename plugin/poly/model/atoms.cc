@@ -31,8 +31,9 @@ constexpr std::int64_t least_size = 16;
 using Kind = Atom::Kind;
 
 Atoms::Atoms(const Outline &outline, isl::ctx context) : outline_(outline), context_(context) {
-  for (size_t loop = 0; loop < outline.loops.size(); ++loop)
-    add({Kind::Counter, static_cast<LoopId>(loop)});
+  // The outline may yet get more loops.
+  for (LoopId loop = 0; loop < most_loops; ++loop)
+    atoms_.push_back({Kind::Counter, loop, NULL_TREE, {}, {}, only(loop)});
 }
 
 Polynomial Atoms::add(Atom atom) {

@@ -2,6 +2,7 @@
 
 #include "poly/model/array-cells.h"
 #include "poly/model/complex.h"
+#include "poly/model/flat-runs.h"
 #include "poly/model/layout.h"
 #include "poly/model/safe-reads.h"
 #include "poly/model/statements.h"
@@ -44,8 +45,11 @@ public:
       refuse(Reason::OverBudget,
              "it has more than " + std::to_string(most_statements) + " independent statements");
     check_errno_is_not_accessed();
-    if (style_ == Phis::Shared)
+    if (style_ == Phis::Shared) {
       split_complex_numbers(nest_);
+      open_flat_runs(nest_, control_);
+    }
+    check_block_writes(nest_);
     lay_out_arrays(nest_);
     if (nest_.context.is_empty())
       refuse(Reason::NotAffine, "it does not use every row between its first and its last");
@@ -254,7 +258,7 @@ private:
 
 } // namespace
 
-Nest build_model(const Outline &outline, const std::vector<tree> &outputs, Phis style,
+Nest build_model(Outline &outline, const std::vector<tree> &outputs, Phis style,
                  AliasWalker &walker, isl::ctx context) {
   Nest nest(outline, context);
   ModelBuilder(nest, style, walker, context).build(outputs);

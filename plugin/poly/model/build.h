@@ -6,7 +6,7 @@
 namespace ssaopt::poly {
 
 /// Models the nest, whose header has one entry. `outputs` are the names that escape it.
-Nest build_model(const Outline &outline, const std::vector<tree> &outputs, Phis style,
+Nest build_model(Outline &outline, const std::vector<tree> &outputs, Phis style,
                  AliasWalker &walker, isl::ctx context);
 
 } // namespace ssaopt::poly

@@ -434,6 +434,7 @@ Evolution::Result Evolution::of_rotation(gphi *phi, const std::vector<gphi *> &c
     }
     tree table = create_tmp_var_raw(build_array_type_nelts(ptr_type_node, period));
     DECL_NAME(table) = get_identifier(atoms_.name(*atoms_.base_of(pointers[0])).c_str());
+    DECL_ARTIFICIAL(table) = false;
     const AtomId address = *atoms_.base_of(opaque(build_fold_addr_expr(table)).value);
     rotation = rotations_.insert(rotations_.end(), {phi, address, std::move(pointers)});
   }

@@ -125,7 +125,7 @@ int Graph::memory_array(tree reference, const Polynomial &address, bool is_typed
   if (is_typed && !array.alias_type)
     array.alias_type = alias_type;
   if (is_typed && !alias_ptr_types_compatible_p(array.alias_type, alias_type))
-    array.alias_type = build_pointer_type_for_mode(char_type_node, ptr_mode, true);
+    array.alias_type = any_type_pointer();
   return entry->second;
 }
 
@@ -197,25 +197,33 @@ int Graph::look_up(gimple *load, const Lookup &lookup) {
       true);
 }
 
-/// The call stays a call, between accesses that only say what it touches.
+/// An access that only says which bytes a copy or a fill touches.
+Node Graph::block_access(gimple *stmt, Kind kind, tree reference,
+                         const std::optional<Polynomial> &length) {
+  const std::optional<Polynomial> address = evolution_.address(reference, gimple_bb(stmt));
+  if (!address || !nest_.atoms.base_of(*address) || !length)
+    refuse(Reason::NotAffine, "the bytes that " + line_of(stmt) +
+                                  " copies or fills are not linear in the loop counters");
+  Node node{kind, char_type_node};
+  node.value = reference;
+  node.polynomial = *address;
+  node.length = length;
+  node.array = memory_array(reference, *address, false);
+  nest_.arrays[node.array].written |= kind == Kind::Write;
+  return node;
+}
+
+/// The call stays a call, between its accesses.
 void Graph::add_block_write(gcall *call) {
   basic_block block = gimple_bb(call);
   const std::optional<Polynomial> length = evolution_.value(gimple_call_arg(call, 2), block);
-  const auto is_product = [](const auto &term) { return term.first.size() > 1; };
   std::vector<int> arguments;
   const auto range = [&](Kind kind, unsigned argument) {
     tree pointer = gimple_call_arg(call, argument);
-    const std::optional<Polynomial> address = evolution_.value(pointer, block);
-    if (!address || !nest_.atoms.base_of(*address) || !length ||
-        std::any_of(length->terms().begin(), length->terms().end(), is_product))
-      refuse(Reason::NotAffine,
-             describe_call(call) + " on " + line_of(call) + " covers more than part of a row");
-    Node node{kind, char_type_node};
-    node.value = build2(MEM_REF, char_type_node, pointer, build_zero_cst(ptr_type_node));
-    node.polynomial = *address;
-    node.length = length;
-    node.array = memory_array(node.value, *address, false);
-    arguments.push_back(add({Node::index(TREE_TYPE(pointer), *address)}));
+    Node node = block_access(
+        call, kind, build2(MEM_REF, char_type_node, pointer, build_zero_cst(ptr_type_node)),
+        length);
+    arguments.push_back(add({Node::index(TREE_TYPE(pointer), node.polynomial)}));
     return node;
   };
   Node write = range(Kind::Write, 0);
@@ -229,8 +237,18 @@ void Graph::add_block_write(gcall *call) {
     arguments.push_back(*read);
   write.operands = {
       add_at(call, Node::compute(CALL_EXPR, void_type_node, std::move(arguments)), true)};
-  nest_.arrays[write.array].written = true;
   add_at(call, std::move(write), true);
+}
+
+/// `object = other` or `object = {}`, which can run only once it has been given loops.
+void Graph::add_object_write(gimple *assign) {
+  tree source = gimple_assign_rhs1(assign);
+  const Polynomial length = int_size_in_bytes(TREE_TYPE(gimple_assign_lhs(assign)));
+  Node write = block_access(assign, Kind::Write, gimple_assign_lhs(assign), length);
+  write.operands = {TREE_CODE(source) == CONSTRUCTOR
+                        ? fixed(integer_zero_node)
+                        : add_at(assign, block_access(assign, Kind::Read, source, length), true)};
+  add_at(assign, std::move(write), true);
 }
 
 int Graph::fixed(tree value) {
@@ -414,7 +432,10 @@ void Graph::add_effects() {
         result ? define(result) : define_call(call);
         errors.insert(*effect_of(call));
       } else if (gimple_vdef(stmt) && !gimple_clobber_p(stmt)) {
-        access(stmt, Kind::Write, gimple_assign_lhs(stmt));
+        if (is_gimple_reg_type(TREE_TYPE(gimple_assign_lhs(stmt))))
+          access(stmt, Kind::Write, gimple_assign_lhs(stmt));
+        else
+          add_object_write(stmt);
       }
 
   // errno ends as the last failing call set it, so calls that set it differently keep their order.

@@ -54,7 +54,10 @@ private:
   int add_scalar(std::string name, tree type, LoopId home);
   int memory_array(tree reference, const Polynomial &address, bool is_typed);
   void join_fixed_rows();
+  Node block_access(gimple *stmt, Node::Kind kind, tree reference,
+                    const std::optional<Polynomial> &length);
   void add_block_write(gcall *call);
+  void add_object_write(gimple *assign);
   int access(gimple *stmt, Node::Kind kind, tree reference);
   int look_up(gimple *load, const Lookup &lookup);
 

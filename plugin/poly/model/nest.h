@@ -90,6 +90,8 @@ struct Statement {
 
   /// Belongs to the guard, and ends by writing 1 to a scalar where an assumption about data fails.
   bool is_scan = false;
+
+  bool was_one_call = false; ///< Its loops stand for `memcpy` or `memset`; see flat-runs.h.
 };
 
 /// Offsets are the sum of each level's stride times a subscript in that level's range.
@@ -120,6 +122,11 @@ struct Array {
   LoopId home = outside;
   tree type = NULL_TREE;
 
+  /// For a scalar whose cell is a whole copy of that scratch array. Its accesses have their offsets
+  /// in the array.
+  int stands_for = Node::none;
+  bool is_scratch() const { return stands_for != Node::none; }
+
   AtomId base = 0; ///< The pointer that addresses, or the row table, are relative to.
   Storage storage{};
   tree alias_type = NULL_TREE; ///< The pointer type that gives all its accesses their alias set.
@@ -141,10 +148,10 @@ struct RangeCheck {
 };
 
 struct Nest {
-  Nest(const Outline &shape, isl::ctx isl_context)
+  Nest(Outline &shape, isl::ctx isl_context)
       : outline(shape), atoms(shape, isl_context), context(universe(isl_context, 0).params()) {}
 
-  const Outline &outline;
+  Outline &outline;
   Atoms atoms;
   std::vector<Array> arrays;
   std::vector<Statement> statements;              ///< In their original order, then the scans.
@@ -157,6 +164,11 @@ struct Nest {
   std::vector<Rotation> rotations;
   std::vector<RangeCheck> range_checks;
 };
+
+/// The alias type of an access that may be to an object of any type.
+inline tree any_type_pointer() {
+  return build_pointer_type_for_mode(char_type_node, ptr_mode, true);
+}
 
 /// The tuple names of statements and arrays in isl objects.
 isl::id statement_id(isl::ctx context, size_t index);

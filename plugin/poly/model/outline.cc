@@ -7,7 +7,6 @@
 namespace ssaopt::poly {
 namespace {
 
-constexpr size_t most_loops = 60;
 constexpr unsigned deepest = 8;
 constexpr size_t most_statements = 3000;
 
@@ -40,14 +39,19 @@ void check_call(gcall *call) {
                                  (gimple_call_internal_p(call) ? "" : "; inlining it may help"));
 }
 
+bool is_plain(tree reference) {
+  return !contains_bitfld_component_ref_p(reference) && TREE_CODE(reference) != BIT_FIELD_REF &&
+         !reverse_storage_order_for_component_p(reference) &&
+         ADDR_SPACE_GENERIC_P(TYPE_ADDR_SPACE(TREE_TYPE(reference)));
+}
+
 void check_access(gimple *stmt) {
   tree reference = gimple_vdef(stmt) ? gimple_assign_lhs(stmt) : gimple_assign_rhs1(stmt);
-  tree type = TREE_TYPE(reference);
-  const bool is_plain = is_gimple_reg_type(type) && !contains_bitfld_component_ref_p(reference) &&
-                        TREE_CODE(reference) != BIT_FIELD_REF &&
-                        !reverse_storage_order_for_component_p(reference) &&
-                        ADDR_SPACE_GENERIC_P(TYPE_ADDR_SPACE(type));
-  if (!is_plain)
+  tree source = gimple_assign_rhs1(stmt);
+  const bool is_whole_object =
+      gimple_vdef(stmt) && int_size_in_bytes(TREE_TYPE(reference)) > 0 &&
+      (TREE_CODE(source) == CONSTRUCTOR || (gimple_assign_load_p(stmt) && is_plain(source)));
+  if (!is_plain(reference) || !(is_gimple_reg_type(TREE_TYPE(reference)) || is_whole_object))
     refuse(Reason::InvalidStatement,
            "the access on " + line_of(stmt) + " is to a bit-field, or not to a single number");
 }
@@ -148,7 +152,7 @@ Outline::Outline(class loop *root, const std::unordered_map<basic_block, int> &f
     class loop *source = block->loop_father;
     if (source->header == block) {
       const LoopId parent = source == root ? outside : loop_of(loop_outer(source)->header);
-      if (loops.size() == most_loops || dimensions(parent) == deepest)
+      if (!has_room(parent, 1))
         refuse(Reason::OverBudget, "it has more than " + std::to_string(most_loops) + " loops or " +
                                        std::to_string(deepest) + " levels");
       loops.push_back(describe(source, parent, dimensions(parent)));
@@ -186,6 +190,20 @@ LoopId Outline::common_loop(LoopId a, LoopId b) const {
   while (!encloses(a, b))
     a = loops[a].parent;
   return a;
+}
+
+bool Outline::is_innermost(LoopId loop) const {
+  return loop != outside && std::none_of(loops.begin(), loops.end(),
+                                         [&](const Loop &other) { return other.parent == loop; });
+}
+
+bool Outline::has_room(LoopId parent, size_t count) const {
+  return loops.size() + count <= most_loops && dimensions(parent) + count <= deepest;
+}
+
+LoopId Outline::add_loop(LoopId parent, std::string name) {
+  loops.push_back({nullptr, parent, dimensions(parent), {}, nullptr, 0, 0, std::move(name)});
+  return static_cast<LoopId>(loops.size()) - 1;
 }
 
 LoopSet Outline::loops_around(LoopId loop) const {

@@ -11,6 +11,8 @@ namespace ssaopt::poly {
 using LoopId = int;
 constexpr LoopId outside = -1;
 
+constexpr LoopId most_loops = 60;
+
 /// A set of LoopIds.
 using LoopSet = std::uint64_t;
 inline LoopSet only(LoopId loop) {
@@ -35,7 +37,7 @@ std::optional<Errno> effect_of(const gcall *call);
 
 struct Outline {
   struct Loop {
-    class loop *source;
+    class loop *source; ///< Null for a loop that the model has added.
     LoopId parent;
     unsigned depth; ///< 0 for the outermost; the loop's dimension in its statements' domains.
     /// In the order of their tests. All go to one place, with the same values.
@@ -59,6 +61,11 @@ struct Outline {
   bool contains(basic_block block) const { return ranks.count(block) != 0; }
   bool encloses(LoopId outer, LoopId inner) const;
   LoopId common_loop(LoopId a, LoopId b) const;
+  bool is_innermost(LoopId loop) const;
+
+  /// Whether the limits allow `count` more loops, one inside the other, in `parent`.
+  bool has_room(LoopId parent, size_t count) const;
+  LoopId add_loop(LoopId parent, std::string name);
 
   /// `loop` and the loops that enclose it.
   LoopSet loops_around(LoopId loop) const;

@@ -182,10 +182,6 @@ private:
                            : nest_.atoms.varies_in(node.polynomial);
   }
 
-  bool is_innermost(LoopId loop) const {
-    return loop != outside && !nest_.outline.loops[loop].source->inner;
-  }
-
   bool reads_what_is_carried(int reader, int writer) const {
     const Node &write = at(writer).node;
     const std::vector<int> needed = cone(reader, true);
@@ -198,7 +194,7 @@ private:
   /// Effects in an innermost loop that write along the same loops, or that a scalar ties into a
   /// cycle, want the same schedule and are faster together.
   bool are_alike(int a, int b) const {
-    return is_innermost(at(a).loop) &&
+    return nest_.outline.is_innermost(at(a).loop) && !at(a).node.length && !at(b).node.length &&
            (written_along(a) == written_along(b) || reads_what_is_carried(a, b)) &&
            at(a).needed_on->is_equal(*at(b).needed_on);
   }
@@ -241,7 +237,7 @@ private:
     const isl::set instances = domain.intersect_params(nest_.context).coalesce();
     const int position = next_position(at(effects[0]).position);
     std::vector<Case> cases{{instances, Share::Whole}};
-    if (may_split && is_innermost(at(user).loop))
+    if (may_split && nest_.outline.is_innermost(at(user).loop))
       cases = cases_of(order, user, instances);
     for (const Case &part : cases) {
       Statement statement{at(user).loop, position, part.instances, {}, part.share};

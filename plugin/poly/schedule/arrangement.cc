@@ -1,5 +1,7 @@
 #include "poly/schedule/arrangement.h"
 
+#include "poly/schedule/relay.h"
+#include "poly/schedule/stack.h"
 #include "poly/schedule/turning.h"
 
 namespace ssaopt::poly {
@@ -54,7 +56,7 @@ public:
     for (unsigned inner = band_.axes(); inner-- > 0;)
       for (std::optional<unsigned> lanes : choices)
         for (std::optional<unsigned> rows : choices)
-          if (lanes != inner && rows != inner && lanes != rows && !(lanes && ordered_[*lanes]))
+          if (lanes != inner && rows != inner && lanes != rows)
             try_kernels({plain.order, {}, inner, rows, lanes}, best);
     if (!best)
       return plain;
@@ -78,7 +80,11 @@ public:
 private:
   InnerAxis inner_axis(size_t statement, unsigned axis) const {
     const Direction direction = band_.direction(statement, axis);
-    return {direction, band_.carries(statement, axis), planning_.trips(statement, direction)};
+    double trips = planning_.trips(statement, direction);
+    for (const auto &step : direction)
+      if (band_.group().strips.count(step.first))
+        trips = std::min(trips, static_cast<double>(longest_strip(nest_, step.first)));
+    return {direction, band_.carries(statement, axis), trips};
   }
 
   double total_weight() const {
@@ -223,9 +229,9 @@ private:
     return band_.axes() < 2 || heavy.size() > most ? std::vector<size_t>() : heavy;
   }
 
-  /// Whether no cell that `read` reads is written afterwards, so that a copy of it stays true.
-  bool is_final(size_t statement, const Node &read) {
-    const auto [known, is_new] = final_.try_emplace(&read, true);
+  /// Whether no cell is written between two times that `read` reads it, so that a copy stays true.
+  bool is_steady(size_t statement, const Node &read) {
+    const auto [known, is_new] = steady_.try_emplace(&read, true);
     const Statement &reader = nest_.statements[statement];
     for (const auto &[other, domain] : band_.group().domains)
       for (const Node &write : nest_.statements[other].nodes)
@@ -233,8 +239,12 @@ private:
           const isl::map same_cell =
               read.cells->intersect_domain(band_.group().domains.at(statement))
                   .apply_range(write.cells->intersect_domain(domain).reverse());
+          const Statement &writer = nest_.statements[other];
+          const isl::set follow = in_original_order(nest_, reader, writer, same_cell).range();
           known->second =
-              in_original_order(nest_, reader, nest_.statements[other], same_cell).is_empty();
+              follow.is_empty() ||
+              follow.is_disjoint(
+                  in_original_order(nest_, writer, reader, same_cell.reverse()).domain());
         }
     return known->second;
   }
@@ -257,7 +267,8 @@ private:
   }
 
   /// For a shape of one row and one vector; larger ones treat the nodes alike.
-  std::optional<Kernel> make_kernel(size_t statement, const Arrangement &arrangement) {
+  std::optional<Kernel> make_kernel(size_t statement, const Arrangement &arrangement,
+                                    bool may_mirror = true) {
     const auto direction = [&](std::optional<unsigned> axis) {
       return axis ? band_.direction(statement, *axis) : Direction();
     };
@@ -269,7 +280,7 @@ private:
       return std::nullopt;
 
     const std::vector<Node> &nodes = nest_.statements[statement].nodes;
-    const bool is_mirrored = cost.walks_backwards(shape.across_lanes);
+    const bool is_mirrored = may_mirror && cost.walks_backwards(shape.across_lanes);
     if (is_mirrored)
       shape.across_lanes = opposite(shape.across_lanes);
 
@@ -299,7 +310,7 @@ private:
                    own.inner != Motion::None &&
                    ((own.inner == Motion::Far && axes_[*arrangement.rows].trips > most_rows) ||
                     own.lanes != Motion::Adjacent) &&
-                   !written_in_memory.count(nodes[i].array) && is_final(statement, nodes[i]);
+                   !written_in_memory.count(nodes[i].array) && is_steady(statement, nodes[i]);
       if (own.packed)
         kernel.panel_row_bytes += shape.lanes * int_size_in_bytes(nodes[i].type);
     }
@@ -316,9 +327,8 @@ private:
   std::int64_t depth_for(const Kernel &kernel) const {
     constexpr std::int64_t deepest = 256;
     if (kernel.panel_row_bytes)
-      return std::min(deepest,
-                      std::min(planning_.panel_budget, planning_.machine.l1_bytes * 2 / 3) /
-                          kernel.panel_row_bytes);
+      return std::min(deepest, std::min(panel_budget, planning_.machine.l1_bytes * 2 / 3) /
+                                   kernel.panel_row_bytes);
     const auto strides = [](const Treatment &own) {
       return own.inner == Motion::Far &&
              (own.lanes == Motion::Adjacent || own.rows == Motion::Adjacent);
@@ -330,15 +340,26 @@ private:
   }
 
   void try_kernels(const Arrangement &arrangement, std::optional<Arrangement> &best) {
-    const std::optional<Kernel> smallest = make_kernel(main_, arrangement);
-    if (!smallest)
+    const std::optional<unsigned> lanes = arrangement.lanes;
+    if (const std::optional<Kernel> smallest =
+            lanes && ordered_[*lanes] ? std::nullopt : make_kernel(main_, arrangement))
+      try_kernel(arrangement, *smallest, best);
+    // On a wavefront, each lane lags behind the one before.
+    if (!lanes || arrangement.rows || axes_[*lanes].direction.size() == 1 || axes_[*lanes].carries)
       return;
-    try_shapes(arrangement, *smallest, best);
+    if (std::optional<Kernel> kernel = make_kernel(main_, arrangement, false);
+        kernel && (kernel = relayed(nest_, band_, *kernel, arrangement.inner, *lanes)))
+      try_kernel(arrangement, *kernel, best);
+  }
+
+  /// Tries it in all sizes, straight and turned.
+  void try_kernel(const Arrangement &arrangement, Kernel straight,
+                  std::optional<Arrangement> &best) const {
+    try_shapes(arrangement, straight, best);
     if (!arrangement.lanes || arrangement.rows)
       return;
     // Shorter vectors cross fewer rows.
-    for (int lanes : std::set{std::min(smallest->shape.lanes, most_steps), smallest->shape.lanes}) {
-      Kernel straight = *smallest;
+    for (int lanes : std::set{std::min(straight.shape.lanes, most_steps), straight.shape.lanes}) {
       straight.shape.lanes = lanes;
       const std::optional<Kernel> kernel = turned(planning_, band_, straight);
       std::optional<Arrangement> better = best;
@@ -352,6 +373,12 @@ private:
   bool try_shapes(Arrangement arrangement, const Kernel &smallest,
                   std::optional<Arrangement> &best) const {
     bool has_won = false;
+    // A wavefront's edges grow with its width.
+    const int most_vectors = std::any_of(smallest.treatments.begin(), smallest.treatments.end(),
+                                         std::mem_fn(&Treatment::is_relayed))
+                                 ? 2
+                             : arrangement.lanes ? 8
+                                                 : 1;
     const auto length = [&](std::optional<unsigned> axis) { return axis ? axes_[*axis].trips : 1; };
     // The share of a length that whole tiles cover; the rest is taken to run at a third the speed.
     const auto waste = [](double length, int size) {
@@ -360,7 +387,7 @@ private:
     for (int rows : {most_rows, 6, 5, 4, 3, 2, 1})
       for (int vectors : {1, 2, 3, 4, 6, 8}) {
         const Kernel kernel = resized(smallest, rows, vectors);
-        if ((rows > 1) != arrangement.rows.has_value() || (vectors > 1 && !arrangement.lanes) ||
+        if ((rows > 1) != arrangement.rows.has_value() || vectors > most_vectors ||
             rows > length(arrangement.rows) || kernel.shape.width() > length(arrangement.lanes) ||
             kernel.shape.steps > length(arrangement.inner) ||
             (rows == 5 && !band_.group().strips.empty()))
@@ -403,7 +430,7 @@ private:
   size_t main_;
   std::vector<InnerAxis> axes_;
   std::vector<bool> ordered_; ///< By axis.
-  std::map<const Node *, bool> final_;
+  std::map<const Node *, bool> steady_;
   std::map<std::tuple<const Node *, std::optional<unsigned>, std::optional<unsigned>>, bool>
       private_;
 };

@@ -35,6 +35,19 @@ public:
     return rows_;
   }
 
+  std::optional<Places> places_along(LoopId loop) {
+    std::map<size_t, Choice> chosen;
+    if (!choose(0, {loop, false, {}}, chosen))
+      return std::nullopt;
+    Places places;
+    for (const auto &[statement, choice] : chosen)
+      if (!nest_.outline.encloses(loop, nest_.statements[statement].loop))
+        places.emplace(statement, choice.row.on(group_.domains.at(statement)));
+      else if (choice.row.shift != 0)
+        return std::nullopt;
+    return places;
+  }
+
 private:
   struct Choice {
     LoopId loop;
@@ -183,6 +196,10 @@ isl::pw_aff Row::on(const isl::set &domain) const {
 
 std::optional<Rows> find_axes(const Planning &planning, const Group &group) {
   return AxisSearch(planning, group).run();
+}
+
+std::optional<Places> find_places(const Planning &planning, const Group &group, LoopId loop) {
+  return AxisSearch(planning, group).places_along(loop);
 }
 
 } // namespace ssaopt::poly

@@ -25,4 +25,8 @@ using Rows = std::map<size_t, std::vector<Row>>;
 /// its counters.
 std::optional<Rows> find_axes(const Planning &planning, const Group &group);
 
+/// Such that no dependence leads to an earlier iteration of `loop`, which is one of the heaviest
+/// statement's.
+std::optional<Places> find_places(const Planning &planning, const Group &group, LoopId loop);
+
 } // namespace ssaopt::poly

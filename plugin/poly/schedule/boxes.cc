@@ -359,6 +359,16 @@ private:
                : 80;
   }
 
+  /// Whether another band in the same strips runs other instances of what the source has as one.
+  bool is_one_side(const Statement &statement) const {
+    const Group &group = band_.group();
+    for (size_t other = 0; other < nest_.statements.size(); ++other)
+      if (nest_.statements[other].position == statement.position && planning_.is_heavy(other) &&
+          !group.domains.count(other))
+        return group.strips.size() > 1;
+    return false;
+  }
+
   void describe(Outcome &outcome) const;
   void describe_kernel(Outcome &outcome) const;
 
@@ -404,8 +414,10 @@ void BoxWriter::describe(Outcome &outcome) const {
   const bool has_time_tiles = !arrangement_.blocks.empty() && arrangement_.blocks[0];
   if (has_time_tiles)
     outcome.note("time tiles");
-  if (has_time_tiles && !arrangement_.slides) {
-    // Time tiles pay once two arrays are well beyond L2.
+  const bool gains_in_cache =
+      arrangement_.cycles * least_gain < planning_.source_cycles * planning_.weights[main];
+  if (has_time_tiles && !arrangement_.slides && !gains_in_cache) {
+    // Time tiles alone pay once two arrays are well beyond L2.
     const std::vector<LoopId> loops = free_loops(nest_, band_.group(), main);
     const double cells = static_cast<double>(planning_.machine.l2_bytes) / 2;
     for (LoopId loop : loops)
@@ -446,6 +458,9 @@ void BoxWriter::describe_kernel(Outcome &outcome) const {
     sizes.least_band = std::int64_t{4} * shape.width();
     std::int64_t &inner = least[band_.loop_along(arrangement_.inner)];
     inner = std::max(inner, band_.is_skewed() ? sizes.least_band : 0);
+    // Each side of a pivot has edges of its own, which are slow beside a source in wide vectors.
+    if (planning_.source_cycles < 1 && is_one_side(statement))
+      inner = std::max<std::int64_t>(inner, 200);
     // The triangle may lie across the other two axes.
     if (arrangement_.rows && is_ragged_ && is_unlinked(band_.region(kernel.statement), *axis))
       least[band_.loop_along(*arrangement_.rows)] =
@@ -465,6 +480,8 @@ void BoxWriter::describe_kernel(Outcome &outcome) const {
       outcome.note("packed " + quoted(nest_.arrays[statement.nodes[i].array].name));
     else if (kernel.treatments[i].turned)
       outcome.note("transposed " + quoted(nest_.arrays[statement.nodes[i].array].name));
+    else if (kernel.treatments[i].is_relayed)
+      outcome.note("relayed " + quoted(nest_.arrays[statement.nodes[i].array].name));
 }
 
 } // namespace

@@ -13,6 +13,7 @@ constexpr double forwarding_latency = 7;
 constexpr double shuffle_latency = 5;
 constexpr double reorder_window = 160;
 constexpr double streamed_bytes_per_cycle = 24;
+constexpr double copied_bytes_per_cycle = 32;
 constexpr double cache_ways = 8;
 constexpr double line_miss_cycles = 3;
 constexpr double tile_setup_cycles = 30;
@@ -100,19 +101,18 @@ StatementCost::Timing StatementCost::timing_of(const Node &node, int lanes) cons
 }
 
 Motion StatementCost::motion(const Node &access, const Direction &direction) const {
-  if (access.is_access() && nest_.arrays[access.array].is_scalar) {
-    const auto window = windows_.find(access.array);
-    Motion motion = Motion::None;
-    if (window != windows_.end())
-      for (const WindowAxis &axis : window->second)
-        if (const auto step = direction.find(axis.loop); step != direction.end())
-          motion = !moves(motion) && &axis == &window->second.back() && step->second == 1
-                       ? Motion::Adjacent
-                       : Motion::Near;
-    return motion;
-  }
   const std::optional<Polynomial> change = nest_.atoms.change(access.polynomial, direction);
   const std::int64_t bytes = change ? change->as_constant().value_or(INT64_MAX) : INT64_MAX;
+  if (const auto window = windows_.find(access.array);
+      window != windows_.end() && !window->second.empty()) {
+    Motion motion = bytes ? Motion::Near : Motion::None;
+    for (const WindowAxis &axis : window->second)
+      if (const auto step = direction.find(axis.loop); step != direction.end())
+        motion = !moves(motion) && &axis == &window->second.back() && step->second == 1
+                     ? Motion::Adjacent
+                     : Motion::Near;
+    return motion;
+  }
   if (bytes == 0)
     return Motion::None;
   if (bytes == int_size_in_bytes(access.type))
@@ -179,7 +179,8 @@ std::vector<Treatment> StatementCost::treat(const TileShape &shape) const {
       own.held =
           !moves(own.inner) && std::any_of(nodes.begin(), nodes.end(), [&](const Node &other) {
             return other.is_access() && other.same_place(node) &&
-                   (other.guard == Node::none || nest_.arrays[node.array].is_scalar);
+                   (other.guard == Node::none ||
+                    (nest_.arrays[node.array].is_scalar && !nest_.arrays[node.array].is_scratch()));
           });
       changes[i] = !own.held || is_written(node);
       if (own.held || node.guard == Node::none)
@@ -219,7 +220,9 @@ StatementCost::Usage StatementCost::access_usage(size_t index, const TileShape &
   double pieces = 1;
   double shuffles = 0;
   int registers = 0;
-  if (own.echo) {
+  if (own.stored_lanes) {
+    shuffles = pieces = static_cast<double>(own.stored_lanes) / shape.vectors;
+  } else if (own.echo) {
     shuffles = std::abs(own.echo->shift);
     pieces = shuffles / shape.vectors;
     registers = own.echo->age;
@@ -306,7 +309,8 @@ double StatementCost::chain_latency(const std::vector<Treatment> &treatments, do
     });
     if (node.kind == Kind::Read && writes_array && treatments[i].held == is_written(node))
       ready[i] = treatments[i].held ? 0 : reload;
-    if (const std::optional<Echo> &echo = treatments[i].echo; treatments[i].turned)
+    if (const std::optional<Echo> &echo = treatments[i].echo;
+        node.kind == Kind::Read && treatments[i].keeps_steps())
       ready[i] = echo && nodes[echo->source].kind == Kind::Write
                      ? std::abs(echo->shift) * shuffle_latency
                      : -1;
@@ -349,7 +353,7 @@ double StatementCost::traffic(const TileShape &shape, const std::vector<Treatmen
     const Node &node = statement_.nodes[i];
     const Treatment &own = treatments[i];
     const LoopSet loops = nest_.atoms.varies_in(node.polynomial);
-    if (!node.is_access() || own.held || own.packed ||
+    if (!node.is_access() || own.held || own.packed || own.is_relayed ||
         popcount_hwi(loops) - drifts(node) < fewest_loops ||
         (own.is_one_cell && !moves(motion(node, shape.inner))) ||
         !streams.emplace(node.array, own.inner == Motion::Far ? loops : ~loops).second)
@@ -419,6 +423,11 @@ double StatementCost::original(const InnerAxis &axis, Locality locality) const {
   const bool vectorized = is_tried && statement_.share == Share::Whole &&
                           (!axis.carries || reassociates) &&
                           loop.suits_vectorizer(axis.direction, Motion::Near);
+  // The library has vectors of its own, whatever the user's options.
+  if (statement_.was_one_call)
+    return static_cast<double>(int_size_in_bytes(statement_.nodes.back().type)) /
+               copied_bytes_per_cycle +
+           traffic({axis.direction}, treatments, locality);
   return loop.loop_cost(axis, vectorized, locality) /
          (is_tried && reassociates ? narrow_total_speed(statement_) : 1);
 }

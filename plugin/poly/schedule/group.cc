@@ -13,8 +13,8 @@ isl::map all_pairs(const isl::set &set) {
 bool implies(const Nest &nest, const Statement &statement, LoopId loop, LoopSet ignored) {
   const auto uses = [&](const Node &node) {
     const bool is_scalar = node.is_access() && nest.arrays[node.array].is_scalar;
-    return only(loop) & (is_scalar ? nest.outline.loops_around(nest.arrays[node.array].home)
-                                   : nest.atoms.varies_in(node.polynomial));
+    return only(loop) & (nest.atoms.varies_in(node.polynomial) |
+                         (is_scalar ? nest.outline.loops_around(nest.arrays[node.array].home) : 0));
   };
   if (std::any_of(statement.nodes.begin(), statement.nodes.end(), uses))
     return false;
@@ -28,7 +28,7 @@ bool implies(const Nest &nest, const Statement &statement, LoopId loop, LoopSet 
 LoopSet implied_loops(const Nest &nest) {
   LoopSet implied = 0;
   for (LoopId loop = 0; static_cast<size_t>(loop) < nest.outline.loops.size(); ++loop)
-    if (nest.outline.loops[loop].source->inner &&
+    if (!nest.outline.is_innermost(loop) &&
         std::all_of(nest.statements.begin(), nest.statements.end(),
                     [&](const Statement &statement) {
                       return !nest.outline.encloses(loop, statement.loop) ||
@@ -97,6 +97,13 @@ void Planning::weigh_statements() {
 
 bool Planning::is_heavy(size_t statement) const {
   return weights[statement] * 4 >= *std::max_element(weights.begin(), weights.end());
+}
+
+size_t Planning::heaviest_in(const Group &group) const {
+  const auto lighter = [&](const auto &a, const auto &b) {
+    return weights[a.first] < weights[b.first];
+  };
+  return std::max_element(group.domains.begin(), group.domains.end(), lighter)->first;
 }
 
 StatementCost Planning::cost_of(size_t statement, const Group &group) const {
@@ -198,13 +205,16 @@ bool is_parallel(const Nest &nest, const Group &group, LoopId loop) {
          !runs_backwards(nest, group, loop);
 }
 
-Interval confine(const Nest &nest, Group &group, LoopId loop, Variable first, Variable last) {
-  const unsigned depth = nest.outline.loops[loop].depth;
+Interval confine(const Nest &nest, Group &group, LoopId loop, Variable first, Variable last,
+                 const Places &places) {
   isl::set values = isl::set::empty(universe(nest.context.ctx(), 1).space());
-  for (const auto &[statement, domain] : group.domains)
-    values = values.unite(values_of(domain, depth));
   for (auto &[statement, domain] : group.domains) {
-    const isl::pw_aff counter = dimension_on(domain, depth);
+    const isl::pw_aff counter = places.count(statement)
+                                    ? places.at(statement)
+                                    : dimension_on(domain, nest.outline.loops[loop].depth);
+    values =
+        values.unite(places.count(statement) ? tuple_of(domain, {counter}).range()
+                                             : values_of(domain, nest.outline.loops[loop].depth));
     const auto value = [&, &set = domain](Variable variable) {
       return parameter_on(set, parameter_of(set.ctx(), variable));
     };

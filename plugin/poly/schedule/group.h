@@ -8,13 +8,15 @@ namespace ssaopt::poly {
 
 struct Group;
 
+/// What a plan must gain over the source, or over a simpler plan.
+constexpr double least_gain = 1.25;
+
 /// What stays the same while one nest is planned.
 struct Planning {
   const Nest &nest;
   Variables &variables;
   bool force;
   bool threads;
-  std::int64_t panel_budget;
   bool may_tile = true;
   Machine machine{};
   std::vector<double> weights{}; ///< By statement: how many instances it is guessed to have.
@@ -36,6 +38,8 @@ struct Planning {
 
   /// Whether the statement is among those that the nest's time goes to.
   bool is_heavy(size_t statement) const;
+
+  size_t heaviest_in(const Group &group) const;
 
   StatementCost cost_of(size_t statement, const Group &group) const;
 
@@ -81,8 +85,12 @@ bool any_write(const Nest &nest, const Group &group,
 bool runs_backwards(const Nest &nest, const Group &group, LoopId loop);
 bool is_parallel(const Nest &nest, const Group &group, LoopId loop);
 
+/// For the statements of a group that lie outside a loop: the iteration that each instance joins.
+using Places = std::map<size_t, isl::pw_aff>;
+
 /// Leaves the group the iterations from `first` to `last`, and returns the range of all.
-Interval confine(const Nest &nest, Group &group, LoopId loop, Variable first, Variable last);
+Interval confine(const Nest &nest, Group &group, LoopId loop, Variable first, Variable last,
+                 const Places &places = {});
 
 /// The strip size that code would like for a loop, if that loop is cut into strips around it.
 struct Wish {

@@ -36,6 +36,12 @@ public:
                   (check.most ? sum.last <= *check.most : 1),
               "its subscripts wrap around");
     }
+    for (auto &[scalar, room] : plan_.scratch) {
+      const Array &array = nest_.arrays[nest_.arrays[scalar].stands_for];
+      const Interval used = extent(array.layout);
+      require(checked(used.length()) <= room.bytes, quoted(array.name) + " is too long to copy");
+      room.first = used.first;
+    }
     for (const Rotation &rotation : nest_.rotations)
       plan_.guard.emplace_back(Tabulate{&rotation});
     keep_arrays_apart();

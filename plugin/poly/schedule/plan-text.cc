@@ -39,6 +39,8 @@ private:
       std::vector<std::string> subscripts = counters(array.home);
       if (access.reader)
         subscripts.back() = nest_.atoms.text(*access.reader);
+      if (array.is_scratch())
+        subscripts.push_back("byte " + nest_.atoms.text(access.polynomial));
       return array.name + (subscripts.empty() ? "" : "[" + join(subscripts, "][") + "]");
     }
     const Polynomial base = Polynomial::of_atom(*nest_.atoms.base_of(access.polynomial));

@@ -34,6 +34,13 @@ void for_each_step(const Code &code, const std::function<void(const Step &)> &vi
   }
 }
 
+std::int64_t cells_in(const Window &window) {
+  std::int64_t cells = 1;
+  for (const WindowAxis &axis : window)
+    cells *= axis.size;
+  return cells;
+}
+
 size_t terms_in(const Code &code) {
   size_t terms = 0;
   for_each_step(code, [&](const Step &step) {

@@ -117,6 +117,13 @@ struct Treatment {
   int stride = 0; ///< Elements from lane to lane, if that is not 1 but shuffles can bridge it.
   int turned = 0; ///< For a turned access, elements from step to step: 1 or -1.
   std::optional<Echo> echo{};
+
+  // See relay.h. A relayed write echoes itself, for as long as its cells keep their values.
+  bool is_relayed = false;
+  int stored_lanes = 0; ///< For such a write: the last lanes, which no other overwrites.
+
+  /// Whether the tile has the access's value for each of its steps in registers.
+  bool keeps_steps() const { return turned || is_relayed; }
 };
 
 /// A node in one row of a tile.
@@ -200,6 +207,15 @@ struct WindowAxis {
 };
 using Window = std::vector<WindowAxis>;
 
+std::int64_t cells_in(const Window &window);
+
+/// The part of a scratch array that has copies. Each element has a window of them side by side.
+struct ScratchRoom {
+  std::int64_t bytes;
+  bool is_ample; ///< Whether the nest is sure to use no more.
+  Expr first{};  ///< The offset in the array at which they start.
+};
+
 class Variables {
 public:
   Variable add(std::string name) {
@@ -226,6 +242,7 @@ struct Plan {
   Code guard;
   Code body;
   std::map<int, Window> windows; ///< By scalar.
+  std::map<int, ScratchRoom> scratch;
   std::int64_t panel_bytes = 0;
 
   /// The first that holds counts. If none does, the access goes where the source's does.

@@ -1,26 +1,14 @@
 #include "poly/schedule/planner.h"
 
-#include "poly/expand/diagonals.h"
-#include "poly/expand/onto-elements.h"
-#include "poly/expand/scratch.h"
-#include "poly/expand/subtotals.h"
 #include "poly/schedule/boxes.h"
-#include "poly/schedule/guard.h"
 #include "poly/schedule/sharing.h"
-#include "poly/schedule/size-test.h"
 #include "poly/schedule/split.h"
+#include "poly/schedule/stack.h"
 #include "poly/schedule/tasks.h"
-#include "support/remark.h"
 #include "support/source-text.h"
 
 namespace ssaopt::poly {
 namespace {
-
-/// The fast path's stack, less room for spills, is shared by the windows and the panel.
-constexpr std::int64_t window_budget = 30 << 10;
-constexpr std::int64_t panel_budget = 30 << 10;
-
-constexpr double least_gain = 1.25;
 
 /// GCC takes about three seconds for code of this size.
 constexpr size_t most_operations = 3000;
@@ -58,7 +46,7 @@ public:
         if (node.is_access() && nest_.arrays[node.array].is_scalar)
           users_[node.array].insert(index);
     for (const auto &entry : users_)
-      if (nest_.arrays[entry.first].home != outside)
+      if (nest_.arrays[entry.first].home != outside && !nest_.arrays[entry.first].is_scratch())
         window_cell_bytes_ += int_size_in_bytes(nest_.arrays[entry.first].type);
   }
 
@@ -88,7 +76,7 @@ public:
     for (size_t index = 0; index < nest_.statements.size(); ++index) {
       const Statement &statement = nest_.statements[index];
       InnerAxis axis{{}, false, 1};
-      if (statement.loop != outside && !outline_.loops[statement.loop].source->inner)
+      if (outline_.is_innermost(statement.loop))
         axis = {{{statement.loop, 1}},
                 innermost_carries(dependences, index),
                 planning_.trips(statement.loop)};
@@ -146,8 +134,8 @@ private:
     return unsettled;
   }
 
-  /// Whether the cycles that the group's time goes to leave `loop` parallel.
-  bool is_parallel_where_it_counts(const Group &group, LoopId loop) const {
+  /// Whether `test` holds for one of the cycles that the group's time goes to.
+  bool any_heavy_cycle(const Group &group, const std::function<bool(const Group &)> &test) const {
     double heaviest = 0;
     for (const auto &entry : group.domains)
       heaviest = std::max(heaviest, planning_.weights[entry.first]);
@@ -156,8 +144,7 @@ private:
       const auto counts = [&](size_t statement) {
         return planning_.weights[statement] == heaviest;
       };
-      return std::any_of(part.begin(), part.end(), counts) &&
-             is_parallel(nest_, group.only(part), loop);
+      return std::any_of(part.begin(), part.end(), counts) && test(group.only(part));
     });
   }
 
@@ -226,9 +213,10 @@ private:
                : sequential;
   }
 
-  bool has_deep_band(const Group &part) const {
+  /// Whether it has a deep band, or a wavefront.
+  bool may_have_tiles(const Group &part) const {
     const std::optional<Band> band = Band::find(planning_, part);
-    return band && band->axes() > 2 && !band->is_skewed();
+    return band && (band->is_skewed() ? band->axes() == 2 : band->axes() > 2);
   }
 
   /// Takes a step towards settling the part's scalars.
@@ -236,9 +224,14 @@ private:
     constexpr std::ptrdiff_t most_window_axes = 2;
     const auto next = std::find_if(loops.begin(), loops.end(),
                                    [&](LoopId loop) { return !part.strips.count(loop); });
-    if (next == loops.end() || runs_backwards(nest_, part, *next))
+    if (next == loops.end())
+      return in_partial_strips(part, loops.back(), one_by_one(part, loops.at(0)));
+    if (runs_backwards(nest_, part, *next))
       return one_by_one(part, loops.at(0));
-    const auto is_useful = [&](LoopId loop) { return is_parallel_where_it_counts(part, loop); };
+    const auto is_useful = [&](LoopId loop) {
+      return any_heavy_cycle(part,
+                             [&](const Group &cycle) { return is_parallel(nest_, cycle, loop); });
+    };
     const auto is_home = [&](LoopId loop) {
       return std::any_of(users_.begin(), users_.end(), [&](const auto &entry) {
         return part.domains.count(*entry.second.begin()) &&
@@ -253,10 +246,27 @@ private:
     Outcome sequential = in_order(part, *next);
     // Tiles gain by strips even of loops that must run in order, as in Gaussian elimination.
     if (std::count_if(loops.begin(), loops.end(), is_home) > most_window_axes ||
-        !has_deep_band(part))
+        !any_heavy_cycle(part, [&](const Group &cycle) { return may_have_tiles(cycle); }))
       return sequential;
     Outcome tiled = in_strips(part, *next);
     return tiled.cycles * least_gain < sequential.cycles ? tiled : sequential;
+  }
+
+  /// Tries strips of the loop inside `around` that holds the heaviest statement. What lies beside
+  /// that loop, such as the scaling of a pivot row, joins the strip that needs it first.
+  Outcome in_partial_strips(const Group &part, LoopId around, const Outcome &otherwise) {
+    const LoopId heaviest = nest_.statements[planning_.heaviest_in(part)].loop;
+    if (outline_.dimensions(heaviest) < outline_.dimensions(around) + 2 || part.strips.size() > 1)
+      return otherwise;
+    const LoopId loop = outline_.at_dimension(heaviest, outline_.dimensions(around));
+    const std::optional<Places> places =
+        any_heavy_cycle(part, [&](const Group &cycle) { return may_have_tiles(cycle); })
+            ? find_places(planning_, part, loop)
+            : std::nullopt;
+    if (!places)
+      return otherwise;
+    Outcome tiled = in_strips(part, loop, *places);
+    return tiled.cycles * least_gain < otherwise.cycles ? tiled : otherwise;
   }
 
   Outcome one_by_one(Group group, LoopId loop) {
@@ -285,34 +295,34 @@ private:
       const auto wish = inside.wishes.find(which);
       return wish == inside.wishes.end() ? Wish() : wish->second;
     };
-    std::int64_t size = wish_for(loop).size;
+    std::int64_t size = std::min(wish_for(loop).size, longest_strip(nest_, loop));
     for (const auto &[scalar, window] : inside.windows) {
-      std::int64_t room = window_budget / window_cell_bytes_;
+      std::int64_t room = window_budget / std::max<std::int64_t>(window_cell_bytes_, 1);
       bool is_along = false;
       for (const WindowAxis &axis : window)
         if (axis.loop == loop)
           is_along = true;
         else
           room /= axis.size ? axis.size : wish_for(axis.loop).multiple;
-      if (is_along)
+      if (is_along && !nest_.arrays[scalar].is_scratch())
         size = std::min(size, std::max<std::int64_t>(room, 1));
     }
     const std::int64_t multiple = wish_for(loop).multiple;
     return size < multiple ? size : size / multiple * multiple;
   }
 
-  Outcome in_strips(const Group &whole, LoopId loop) {
+  Outcome in_strips(const Group &whole, LoopId loop, const Places &places = {}) {
     Group group = whole;
     const Variable first = planning_.variables.add(outline_.loops[loop].name + "_strip");
     const Variable last = planning_.variables.add(outline_.loops[loop].name + "_strip_to");
-    const Interval range = confine(nest_, group, loop, first, last);
+    const Interval range = confine(nest_, group, loop, first, last, places);
     group.strips[loop] = first;
     strip_ends_[first] = last;
     Outcome outcome = plan(std::move(group));
 
     const std::int64_t size = strip_size(outcome, loop);
     // That keeps the scalars in registers.
-    if (size == 1)
+    if (size == 1 && places.empty())
       return in_order(whole, loop);
     for (auto &entry : outcome.windows)
       for (WindowAxis &axis : entry.second)
@@ -342,7 +352,13 @@ private:
   std::int64_t window_cell_bytes_ = 0;
 };
 
-/// Plans the statements as they stand, after splitting them where that helps.
+} // namespace
+
+double original_cycles(Planning &planning, const std::vector<Dependence> &dependences,
+                       Locality locality) {
+  return Planner(planning).original_cycles(dependences, locality);
+}
+
 Outcome plan_statements(Nest &nest, Planning &planning,
                         const std::vector<Dependence> &dependences) {
   const bool was_split = split_at_pivots(nest);
@@ -356,7 +372,6 @@ Outcome plan_statements(Nest &nest, Planning &planning,
     if (!nest.statements[index].is_scan)
       body.push_back(index);
   }
-  planning.may_tile = true;
   Outcome outcome = Planner(planning).plan(all.only(body));
   while (operations_in(outcome.code, nest) > most_operations) {
     if (!std::exchange(planning.may_tile, false))
@@ -368,64 +383,6 @@ Outcome plan_statements(Nest &nest, Planning &planning,
   if (body.size() < nest.statements.size())
     outcome.note("for data without zeros");
   return outcome;
-}
-
-/// Rewrites the statements in the ways that may or may not pay, and says how.
-Outcome restate(Nest &nest) {
-  Outcome changes;
-  for (auto rewrite : {bypass_scratch_arrays, straighten_diagonals, add_subtotals})
-    for (const std::string &text : rewrite(nest))
-      changes.note(text);
-  if (!changes.notes.empty())
-    for (const std::string &text : map_scalars_onto_elements(nest))
-      changes.note(text);
-  return changes;
-}
-
-/// Plans the statements as they are and restated, and leaves the better ones in the nest.
-Outcome plan_both_ways(Nest &nest, Planning &planning, const std::vector<Dependence> &dependences) {
-  std::vector<Statement> statements = nest.statements;
-  Outcome as_written = plan_statements(nest, planning, dependences);
-  const auto kept = std::tuple(std::exchange(nest.statements, std::move(statements)), nest.trips,
-                               planning.weights);
-  if (Outcome restated = restate(nest); !restated.notes.empty()) {
-    planning.weigh_statements();
-    restated.then(plan_statements(nest, planning, find_dependences(nest)));
-    if (planning.force || restated.cycles * least_gain < as_written.cycles)
-      return restated;
-  }
-  std::tie(nest.statements, nest.trips, planning.weights) = kept;
-  return as_written;
-}
-
-} // namespace
-
-Plan plan_nest(Nest &nest, const Goal &goal, const std::vector<std::string> &notes) {
-  const bool force = goal.force;
-  Plan plan;
-  Planning planning{nest, plan.variables, force, goal.threads, panel_budget};
-  const std::vector<Dependence> dependences = find_dependences(nest);
-  planning.weigh_statements();
-  const Planner original(planning);
-  const double before = original.original_cycles(dependences, Locality::Streaming);
-  const double before_if_cached = original.original_cycles(dependences, Locality::Cached);
-  planning.source_cycles =
-      before_if_cached / *std::max_element(planning.weights.begin(), planning.weights.end());
-  Outcome outcome;
-  for (const std::string &text : notes)
-    outcome.note(text);
-  outcome.then(plan_both_ways(nest, planning, dependences));
-  dump_line("estimated gain: " + std::to_string(before / outcome.cycles));
-  if (!force && outcome.cycles * least_gain > before)
-    refuse(Reason::Unprofitable, "no order that its dependences allow would be clearly faster");
-
-  plan.body = std::move(outcome.code);
-  plan.windows = outcome.windows;
-  plan.panel_bytes = outcome.panel_bytes;
-  plan.notes = outcome.notes;
-  write_guard(plan, nest,
-              force ? Expr(1) : size_test(planning, outcome, before_if_cached < outcome.cycles));
-  return plan;
 }
 
 } // namespace ssaopt::poly

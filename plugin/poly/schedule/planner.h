@@ -9,15 +9,15 @@
 // shrinks the scalar to a window, or else one iteration at a time.
 #pragma once
 
-#include "poly/isl.h"
-
-#include "poly/goal.h"
-#include "poly/schedule/plan.h"
+#include "poly/schedule/group.h"
 
 namespace ssaopt::poly {
 
-/// Unless forced, refuses a nest that would not be clearly faster. `notes` tell what was done
-/// to it before.
-Plan plan_nest(Nest &nest, const Goal &goal, const std::vector<std::string> &notes);
+/// For the statements in the source's order.
+double original_cycles(Planning &planning, const std::vector<Dependence> &dependences,
+                       Locality locality);
+
+/// Plans the statements of the nest in `planning`, after splitting them where that helps.
+Outcome plan_statements(Nest &nest, Planning &planning, const std::vector<Dependence> &dependences);
 
 } // namespace ssaopt::poly

@@ -10,12 +10,8 @@ constexpr double least_cycles = 200'000;
 constexpr double least_trading_cycles = 2'000'000;
 
 Expr is_enough_work(const Planning &planning, const Group &group, double cycles, double least) {
-  const auto lighter = [&](const auto &a, const auto &b) {
-    return planning.weights[a.first] < planning.weights[b.first];
-  };
   const Nest &nest = planning.nest;
-  const size_t heaviest =
-      std::max_element(group.domains.begin(), group.domains.end(), lighter)->first;
+  const size_t heaviest = planning.heaviest_in(group);
   // The statements of one loop may be pieces of one, and count together.
   isl::set points =
       isl::set::empty(universe(nest.context.ctx(), group.domains.at(heaviest).tuple_dim()).space());

@@ -5,14 +5,6 @@ namespace {
 
 using Kind = Node::Kind;
 
-constexpr int oldest_echo = 4;
-
-/// Where in a tile another access touches the cell that one touches here and now.
-struct Distance {
-  int steps;
-  int lanes;
-};
-
 /// The address of the row pointer, if there is one, and the offset from the pointer.
 std::array<Polynomial, 2> parts_of(const Atoms &atoms, const Node &access) {
   const AtomId base = *atoms.base_of(access.polynomial);
@@ -142,13 +134,20 @@ std::optional<Kernel> turned(const Planning &planning, const Band &band, Kernel 
   const Nest &nest = planning.nest;
   const std::vector<Node> &nodes = nest.statements[kernel.statement].nodes;
   const StatementCost cost = planning.cost_of(kernel.statement, band.group());
+  if (kernel.shape.steps > kernel.shape.lanes)
+    return std::nullopt;
   kernel.shape.steps = std::min(kernel.shape.lanes, most_steps);
+  std::set<int> relayed;
+  for (size_t i = 0; i < nodes.size(); ++i)
+    if (kernel.treatments[i].is_relayed)
+      relayed.insert(nodes[i].array);
   std::set<int> arrays;
   for (size_t i = 0; i < nodes.size(); ++i) {
     Treatment &own = kernel.treatments[i];
     const int stride = cost.stride(nodes[i], kernel.shape.inner);
     if (std::abs(stride) == 1 && nodes[i].guard == Node::none && own.lanes > Motion::Adjacent &&
-        !own.stride && can_shuffle(nodes[i].type, kernel.shape.steps)) {
+        !own.stride && !relayed.count(nodes[i].array) &&
+        can_shuffle(nodes[i].type, kernel.shape.steps)) {
       own.turned = stride;
       arrays.insert(nodes[i].array);
     }

@@ -13,6 +13,14 @@ namespace ssaopt::poly {
 /// Longer pieces would save few shuffles, and take more registers and more code.
 constexpr int most_steps = 8;
 
+constexpr int oldest_echo = 4;
+
+/// Where in a tile another access touches the cell that one touches here and now.
+struct Distance {
+  int steps;
+  int lanes;
+};
+
 /// `kernel` with its accesses turned, if it has any that can be. Only address arithmetic goes into
 /// this; it may run if `is_turning_right`.
 std::optional<Kernel> turned(const Planning &planning, const Band &band, Kernel kernel);
