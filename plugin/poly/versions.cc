@@ -22,6 +22,9 @@ constexpr unsigned long plan_budget = 3'000'000;
 constexpr unsigned long restating_budget = 2'000'000;
 constexpr unsigned long guard_budget = 1'000'000;
 
+/// What copies of scratch arrays must gain over a plan that pays without them, as that stays too.
+constexpr double second_version_gain = 1.7;
+
 struct Attempt {
   Attempt(const Nest &nest, const Goal &goal)
       : version(std::make_unique<Version>(nest)), planning{version->nest, version->plan.variables,
@@ -69,11 +72,11 @@ public:
     planning.source_cycles = source_cycles_ =
         before_if_cached_ / *std::max_element(planning.weights.begin(), planning.weights.end());
     best->plan(notes_);
-    if (std::unique_ptr<Attempt> restated = challenge(*best, restate))
+    if (std::unique_ptr<Attempt> restated = challenge(*best, restate, least_gain))
       best = std::move(restated);
 
     Versions versions;
-    if (std::unique_ptr<Attempt> expanded = challenge(*best, expand_scratch_arrays);
+    if (std::unique_ptr<Attempt> expanded = challenge(*best, expand_scratch_arrays, pays(*best) ? second_version_gain : least_gain);
         expanded && pays(*expanded))
       versions.push_back(finish(*expanded));
     if (!versions.empty() && (!limits_scratch(versions[0]->plan) || !pays(*best)))
@@ -85,8 +88,8 @@ public:
   }
 
 private:
-  /// Rewrites the nest further, and plans that. Null unless the plan is clearly the better one.
-  std::unique_ptr<Attempt> challenge(const Attempt &holder, Notes (*rewrite)(Nest &)) {
+  /// Rewrites the nest further, and plans that. Null unless the plan is better by `margin`.
+  std::unique_ptr<Attempt> challenge(const Attempt &holder, Notes (*rewrite)(Nest &), double margin) {
     context_.allow(restating_budget);
     try {
       Nest nest = restated_ ? *restated_ : nest_;
@@ -98,7 +101,7 @@ private:
       notes_.insert(notes_.end(), changes.begin(), changes.end());
       attempt->planning.source_cycles = source_cycles_;
       attempt->plan(notes_);
-      if (goal_.force || attempt->outcome.cycles * least_gain < holder.outcome.cycles)
+      if (goal_.force || attempt->outcome.cycles * margin < holder.outcome.cycles)
         return attempt;
     } catch (const Refusal &refusal) {
       dump_line("once restated, " + refusal.message);

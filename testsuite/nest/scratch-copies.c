@@ -36,7 +36,7 @@ KERNEL void two_layers(int n, int m, double (*a)[m], double (*x)[m], double *hid
 
 int main(void) {
   void (*const kernels[])(int, int, double(*)[], double(*)[], double *) = {tridiagonal, two_layers};
-  const int sizes[][2] = {{3, 3}, {77, 90}, {41, 470}, {35, 2000}};
+  const int sizes[][2] = {{3, 3}, {130, 140}, {41, 470}, {35, 2000}};
   for (int kernel = 0; kernel < COUNT(kernels); kernel++)
     for (int size = 0; size < COUNT(sizes); size++) {
       const int n = sizes[size][0];
