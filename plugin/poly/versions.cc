@@ -76,10 +76,11 @@ public:
       best = std::move(restated);
 
     Versions versions;
-    if (std::unique_ptr<Attempt> expanded = challenge(*best, expand_scratch_arrays, pays(*best) ? second_version_gain : least_gain);
+    if (std::unique_ptr<Attempt> expanded =
+            challenge(*best, expand_scratch_arrays, pays(*best) ? second_version_gain : least_gain);
         expanded && pays(*expanded))
       versions.push_back(finish(*expanded));
-    if (!versions.empty() && (!limits_scratch(versions[0]->plan) || !pays(*best)))
+    if (!versions.empty() && (!is_special(*versions[0]) || !pays(*best)))
       return versions;
     if (!pays(*best))
       refuse(Reason::Unprofitable, "no order that its dependences allow would be clearly faster");
@@ -89,7 +90,8 @@ public:
 
 private:
   /// Rewrites the nest further, and plans that. Null unless the plan is better by `margin`.
-  std::unique_ptr<Attempt> challenge(const Attempt &holder, Notes (*rewrite)(Nest &), double margin) {
+  std::unique_ptr<Attempt> challenge(const Attempt &holder, Notes (*rewrite)(Nest &),
+                                     double margin) {
     context_.allow(restating_budget);
     try {
       Nest nest = restated_ ? *restated_ : nest_;
@@ -109,6 +111,11 @@ private:
       dump_line("once restated, it is too complex to plan");
     }
     return nullptr;
+  }
+
+  /// Whether its guard asks more than that of a plan without copies would.
+  bool is_special(const Version &version) const {
+    return limits_scratch(version.plan) || !nest_.context.is_subset(version.nest.context);
   }
 
   bool pays(const Attempt &attempt) const {

@@ -1,7 +1,7 @@
 // Scratch arrays that get a copy for each lane, if they are short enough.
 // { dg-do run }
 // { dg-each {-O2} {-O3 -march=native} }
-// { dg-options "-ffp-contract=off +log-paths -Wstack-usage=65536" }
+// { dg-options "-ffp-contract=off +force +log-paths -Wstack-usage=65536" }
 #include "checked.h"
 
 KERNEL void tridiagonal(int n, int m, double (*a)[m], double (*x)[m], double *upper) {

@@ -64,6 +64,7 @@ public:
   void operator()(const Run &run) { emit_instance(values_, run); }
   void operator()(const Tile &tile) { emit_tile(values_, tile); }
   void operator()(const Hoist &hoist) { values_.hoist(hoist.source); }
+  void operator()(const Define &define) { values_.define(define); }
   void operator()(const Tabulate &table) { values_.tabulate(*table.rotation); }
 
   void operator()(const Allocate &allocate) {

@@ -63,6 +63,11 @@ void Values::hoist(gimple *source) {
   hoisted_[result] = builder_.emit(copy, TREE_TYPE(result));
 }
 
+void Values::define(const Define &input) {
+  tree stand_in = nest_.atoms[input.input].value;
+  hoisted_[stand_in] = builder_.convert(TREE_TYPE(stand_in), number(input.value));
+}
+
 void Values::tabulate(const Rotation &rotation) {
   tree stand_in = nest_.atoms[rotation.table].value;
   tree table = Local(TREE_TYPE(TREE_TYPE(stand_in)), "turns").address();

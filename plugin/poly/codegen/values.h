@@ -33,6 +33,7 @@ public:
   Expr name(tree value);
 
   void hoist(gimple *source);
+  void define(const Define &input);
   void tabulate(const Rotation &rotation);
 
   /// An Index node at one instance.

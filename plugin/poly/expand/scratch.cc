@@ -21,6 +21,17 @@ bool is_certain(const Event &event) {
   return event.node().guard == Node::none && is_exact(event);
 }
 
+/// Whether each parameter that can be large in `all` can be so in `some` of them.
+bool allows_long_loops(const isl::set &some, const isl::set &all) {
+  constexpr std::int64_t large = 100;
+  const std::vector<isl::id> parameters = parameters_of(all);
+  return !some.is_empty() &&
+         std::all_of(parameters.begin(), parameters.end(), [&](const isl::id &id) {
+           const isl::set is_large = parameter_on(all, id).ge_set(constant_on(all, large));
+           return all.is_disjoint(is_large) || !some.is_disjoint(is_large);
+         });
+}
+
 /// The instance of another statement that each instance of one has to do with.
 struct Link {
   isl::map partners;
@@ -53,7 +64,7 @@ public:
   }
 
   /// Looks for the deepest loop whose iterations each read, or may write, only what they are sure
-  /// to have written.
+  /// to have written. That may take a vector that is cleared whole to be as long as what is read.
   bool find_home() {
     const std::vector<Event> events = events_on(nest_, array_);
     if (events.empty() || !events[0].writes() || !is_simple(events))
@@ -64,13 +75,16 @@ public:
       moving |= nest_.atoms.varies_in(event.node().polynomial);
       home_ = nest_.outline.common_loop(home_, event.statement->loop);
     }
-    const auto is_served = [&](const Event &event) {
-      return (event.writes() && is_certain(event)) || sees_own_iteration(event, events);
-    };
-    for (; home_ != outside; home_ = nest_.outline.loops[home_].parent)
-      if (!(moving & nest_.outline.loops_around(home_)) &&
-          std::all_of(events.begin(), events.end(), is_served))
+    for (; home_ != outside; home_ = nest_.outline.loops[home_].parent) {
+      if (moving & nest_.outline.loops_around(home_))
+        continue;
+      served_ = nest_.context;
+      for (const Event &event : events)
+        if (!(event.writes() && is_certain(event)) && !served_.is_empty())
+          served_ = served_.subtract(unserved(event, events).params());
+      if (allows_long_loops(served_, nest_.context))
         return true;
+    }
     return false;
   }
 
@@ -93,6 +107,7 @@ public:
   /// Gives each iteration of the home loop a copy. What a cell ends with goes to the array too.
   void expand() {
     const std::vector<Event> events = events_on(nest_, array_);
+    nest_.context = nest_.context.intersect(served_).coalesce();
     const int copy = static_cast<int>(nest_.arrays.size());
     nest_.arrays.push_back(
         {nest_.arrays[array_].name, true, true, home_, events[0].node().type, array_});
@@ -206,12 +221,13 @@ private:
     return node;
   }
 
-  bool sees_own_iteration(const Event &read, const std::vector<Event> &events) const {
+  /// The instances of `read` whose cells their iteration of the home loop may not have written.
+  isl::set unserved(const Event &read, const std::vector<Event> &events) const {
     isl::set unwritten = read.cells().domain();
     for (const Event &write : events)
       if (write.writes() && is_certain(write))
         unwritten = unwritten.subtract(followers(write, read).range());
-    return unwritten.is_empty();
+    return unwritten;
   }
 
   /// Whether another access finds an element of `store` after `write`, moved there, has spoilt it.
@@ -239,7 +255,7 @@ private:
       const std::optional<Link> own = link(event, read);
       if (!own ||
           !in_order(event.writes() ? read : store, event, own->partners.reverse()).is_empty() ||
-          (event.writes() ? is_disturbed(event, *own, store) : !sees_own_iteration(event, events)))
+          (event.writes() ? is_disturbed(event, *own, store) : !unserved(event, events).is_empty()))
         return false;
       links.push_back(*own);
     }
@@ -314,7 +330,7 @@ private:
       for (const Event &read : events_at_home(array_)) {
         if (read.writes() || read.node().guard != Node::none ||
             read.statement->domain.tuple_dim() <= write.statement->domain.tuple_dim() ||
-            !sees_own_iteration(read, {write}))
+            !unserved(read, {write}).is_empty())
           continue;
         const std::optional<Link> own = link(read, write);
         if (!own || is_overwritten(write, read, *own))
@@ -345,7 +361,8 @@ private:
 
   Nest &nest_;
   int array_;
-  LoopId home_ = outside; ///< The loop whose iterations each fill the array.
+  LoopId home_ = outside;           ///< The loop whose iterations each fill the array.
+  isl::set served_ = nest_.context; ///< The parameters for which they do.
   int destination_ = Node::none;
 };
 

@@ -58,12 +58,9 @@ std::vector<isl::map> lay_out_rows(Nest &nest, int index, const std::vector<Node
   nest.context = nest.context.subtract(unsafe.params()).coalesce();
   nest.arrays[index].table = RowTable{example, first, stride, used};
 
-  Array table{nest.arrays[index].name + "'s rows"};
-  table.base = nest.arrays[index].base;
-  table.storage = Storage::of_reference(atoms[example].value);
-  std::vector<isl::map> ignored;
-  table.layout = *find_layout(atoms, entries, ignored);
-  nest.arrays.push_back(table);
+  for (Offset &entry : entries)
+    entry = {entry.bytes + base, entry.domain, entry.width, atoms[example].value};
+  watch_table(nest, entries);
   return rows;
 }
 

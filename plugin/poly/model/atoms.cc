@@ -53,6 +53,14 @@ Polynomial Atoms::add(Atom atom) {
   return Polynomial::of_atom(id);
 }
 
+AtomId Atoms::add_stand_in(const char *name) {
+  tree stand_in = create_tmp_var_raw(ssizetype);
+  DECL_NAME(stand_in) = get_identifier(name);
+  DECL_ARTIFICIAL(stand_in) = false;
+  atoms_.push_back({Kind::Input, outside, stand_in});
+  return static_cast<AtomId>(atoms_.size()) - 1;
+}
+
 LoopSet Atoms::varies_in(const Polynomial &polynomial) const {
   LoopSet loops = 0;
   for (const auto &term : polynomial.terms())

@@ -40,11 +40,22 @@ inline bool is_read_as_signed(tree type) {
   return INTEGRAL_TYPE_P(type) && TYPE_PRECISION(type) >= TYPE_PRECISION(sizetype);
 }
 
+constexpr size_t longest_rotation = 4;
+
 /// Pointers that swap places in each iteration of a loop are rows of a table that the guard fills.
 struct Rotation {
-  gphi *first;  ///< It starts with the first of the `pointers`.
-  AtomId table; ///< A Pointer that stands for the table's address.
+  std::vector<gimple *> members; ///< The PHIs, or loads, that start with the `pointers`.
+  AtomId table;                  ///< A Pointer that stands for the table's address.
   std::vector<Polynomial> pointers;
+};
+
+/// The distance between two pointers that each entry of a table holds, as a vector holds its start
+/// and its end. It is taken to be the same in all entries, which the guard tests.
+struct Width {
+  AtomId atom;      ///< An Input that stands for it.
+  Polynomial bytes; ///< The distance in one iteration of `loop`.
+  LoopId loop;
+  basic_block where; ///< Runs only if the source has loaded both pointers.
 };
 
 class Atoms {
@@ -53,6 +64,9 @@ public:
 
   /// Equal atoms get one id. The counter of a loop has the loop's id.
   Polynomial add(Atom atom);
+  /// An Input that the source has no name for. The guard must define it.
+  AtomId add_stand_in(const char *name);
+
   const Atom &operator[](AtomId id) const { return atoms_[id]; }
   unsigned dimension_of(AtomId counter) const { return outline_.loops[counter].depth; }
 

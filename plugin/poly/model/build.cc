@@ -142,6 +142,9 @@ private:
       for (edge e : block->succs)
         if (control_.is_conditional(e) && control_.test(e))
           collect(*control_.test(e), used);
+    for (const Width &width : evolution_.widths())
+      if (used.count(width.atom))
+        nest_.atoms.collect(width.bytes, used);
     return used;
   }
 
@@ -159,7 +162,8 @@ private:
       nest_.atoms.collect(Polynomial::of_atom(*Atoms::atom_of(parameter)), atoms);
       std::unordered_set<gimple *> inputs;
       collect_inputs(atoms, inputs);
-      if (std::any_of(inputs.begin(), inputs.end(), [&](gimple *s) { return pending.count(s); }))
+      if (std::any_of(inputs.begin(), inputs.end(), [&](gimple *s) { return pending.count(s); }) ||
+          std::any_of(atoms.begin(), atoms.end(), [&](AtomId id) { return unmeasured_.count(id); }))
         set = set.project_out_param(parameter);
     }
     return set;
@@ -190,13 +194,40 @@ private:
         (gimple_assign_single_p(stmt) || gimple_assign_cast_p(stmt) || !INTEGRAL_TYPE_P(type) ||
          TYPE_OVERFLOW_WRAPS(type)))
       return std::nullopt;
-    const Control::Facts &facts = control_.of({sure_to_run(stmt), false});
+    return safe_in(sure_to_run(stmt), gimple_location(stmt), pending);
+  }
+
+  /// Assumes that `block` runs, and returns what the guard must know for that.
+  isl::set safe_in(basic_block block, location_t location,
+                   const std::unordered_set<gimple *> &pending) {
+    const Control::Facts &facts = control_.of({block, false});
     if (facts.depends_on_data)
-      refuse(Reason::NotAffine, "the size or pointer on " + line_of(stmt) +
+      refuse(Reason::NotAffine, "the size or pointer on " + line_of(location) +
                                     " is loaded under a condition; load it before the loops");
     const isl::set skipped = nest_.context.subtract(facts.domain.params());
     narrow(nest_.context.subtract(without_pending(skipped, pending)));
     return without_pending(nest_.context, pending);
+  }
+
+  void measure(const Width &width, const std::unordered_set<gimple *> &pending) {
+    const location_t location = location_of(width.where);
+    const isl::set safe = safe_in(width.where, location, pending);
+    const isl::set rows =
+        values_of(control_.domain(width.where), outline_.loops[width.loop].depth).coalesce();
+    const isl::set known_rows = without_pending(rows, pending).intersect_params(safe).coalesce();
+    if (!known_rows.is_subset(rows) || !is_convex(known_rows))
+      refuse(Reason::NotAffine,
+             "the length of a row on " + line_of(location) + " is needed for only some rows");
+    if (unmeasured_.erase(width.atom))
+      nest_.hoisted.push_back({RowWidths{width, known_rows, false}, safe});
+    nest_.hoisted.push_back({RowWidths{width, known_rows, true}, safe});
+    std::vector<Offset> entries;
+    for (const auto &term : width.bytes.terms()) {
+      const Atom &pointer = nest_.atoms[term.first[0]];
+      entries.push_back({pointer.left, control_.domain(width.where).intersect_params(nest_.context),
+                         int_size_in_bytes(TREE_TYPE(pointer.value)), pointer.value});
+    }
+    watch_table(nest_, entries);
   }
 
   /// The guard compares a load that a store might reach with everything that the nest writes.
@@ -209,6 +240,21 @@ private:
                 int_size_in_bytes(TREE_TYPE(reference)));
   }
 
+  /// The statements behind the `atoms`, short of the loads that only start a rotation off.
+  std::unordered_set<gimple *> must_stay_fixed(const std::set<AtomId> &atoms) const {
+    std::unordered_set<gimple *> all;
+    for (AtomId id : atoms) {
+      std::unordered_set<gimple *> own;
+      collect_inputs({id}, own);
+      for (const Rotation &rotation : nest_.rotations)
+        for (gimple *member : rotation.members)
+          if (gimple_get_lhs(member) == nest_.atoms[id].value)
+            own.erase(member);
+      all.merge(own);
+    }
+    return all;
+  }
+
   void hoist_inputs(const Graph &graph) {
     std::unordered_set<gimple *> pending;
     const std::set<AtomId> atoms = used_atoms(graph);
@@ -218,12 +264,15 @@ private:
                                               ssa_undefined_value_p(value))
         refuse(Reason::NotAffine, quoted(nest_.atoms.name(id)) + " is never given a value");
     collect_inputs(atoms, pending);
+    std::unordered_set<gimple *> watched = must_stay_fixed(atoms);
     // A load that was taken for an earlier one of the same address needs watching just as much.
-    std::unordered_set<gimple *> watched = pending;
     for (const auto &[load, twin] : evolution_.repeated_loads())
       if (pending.count(twin))
         watched.insert(load);
-    for (basic_block block : outline_.blocks)
+    for (const Width &width : evolution_.widths())
+      if (atoms.count(width.atom))
+        unmeasured_.insert(width.atom);
+    for (basic_block block : outline_.blocks) {
       for (gimple *stmt : statements(block)) {
         if (watched.count(stmt) && gimple_vuse(stmt) && invariants_.of_memory(stmt) != Fixed::Yes)
           watch(stmt);
@@ -232,6 +281,10 @@ private:
           pending.erase(stmt);
         }
       }
+      for (const Width &width : evolution_.widths())
+        if (width.where == block && atoms.count(width.atom))
+          measure(width, pending);
+    }
   }
 
   /// errno is one int, so only an access that does not move could be to it.
@@ -254,6 +307,7 @@ private:
   Evolution evolution_;
   Control control_;
   Phis style_;
+  std::set<AtomId> unmeasured_; ///< The widths that the guard has yet to take.
 };
 
 } // namespace

@@ -62,7 +62,8 @@ Evolution::Comparison Evolution::comparison(tree_code code, tree left, tree righ
   const Result a = is_equality ? at(left, where) : exactly(left, where);
   const Result b = !a ? std::nullopt : is_equality ? at(right, where) : exactly(right, where);
   const std::optional<Polynomial> difference =
-      b ? atoms_.as_affine(a->value - b->value - (code == LT_EXPR || code == GT_EXPR ? 1 : 0))
+      b ? atoms_.as_affine(with_even_rows(a->value - b->value, where) -
+                           (code == LT_EXPR || code == GT_EXPR ? 1 : 0))
         : std::nullopt;
   if (!difference)
     return std::nullopt;

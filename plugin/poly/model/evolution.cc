@@ -36,10 +36,9 @@ tree initial_value(gphi *phi, edge back) {
 
 /// The pointers that hand their values round in each iteration, if `phi` is one of a few such.
 /// Each takes its next value from the one after it.
-std::vector<gphi *> cycle_through(gphi *phi, edge back) {
-  constexpr size_t longest = 4;
-  std::vector<gphi *> cycle{phi};
-  while (POINTER_TYPE_P(TREE_TYPE(gimple_phi_result(phi))) && cycle.size() <= longest) {
+std::vector<gimple *> cycle_through(gphi *phi, edge back) {
+  std::vector<gimple *> cycle{phi};
+  while (POINTER_TYPE_P(TREE_TYPE(gimple_phi_result(phi))) && cycle.size() <= longest_rotation) {
     tree next = PHI_ARG_DEF_FROM_EDGE(cycle.back(), back);
     auto *from = TREE_CODE(next) == SSA_NAME ? dyn_cast<gphi *>(SSA_NAME_DEF_STMT(next)) : nullptr;
     if (from == phi)
@@ -210,13 +209,17 @@ Evolution::Result Evolution::of_load(gimple *load) {
   tree reference = gimple_assign_rhs1(load);
   if (tree stored = is_local(reference) ? invariants_.stored_value(reference, load) : NULL_TREE)
     return at(stored, gimple_bb(load));
-  const bool is_fixed = invariants_.of(name) != Fixed::No;
-  if (!is_fixed && !POINTER_TYPE_P(TREE_TYPE(name)))
-    return std::nullopt;
-  const Result address = of_reference(reference, gimple_bb(load));
+  const Fixed fixed = invariants_.of(name);
+  const bool is_pointer = POINTER_TYPE_P(TREE_TYPE(name));
+  const Result address =
+      fixed != Fixed::No || is_pointer ? of_reference(reference, gimple_bb(load)) : std::nullopt;
   if (!address)
     return std::nullopt;
-  if (!is_fixed) {
+  if (Result turn = is_pointer && fixed != Fixed::Yes && !atoms_.varies_in(address->value)
+                        ? of_swapped(load)
+                        : std::nullopt)
+    return turn;
+  if (fixed == Fixed::No) {
     if (!atoms_.varies_in(address->value) || invariants_.of_memory(load) == Fixed::No)
       return std::nullopt;
     return Form{atoms_.add({Kind::Row, outside, reference, address->value}), true,
@@ -341,8 +344,9 @@ Evolution::Result Evolution::of_operation(tree_code code, tree type, tree left, 
   if (!b)
     return std::nullopt;
   const Polynomial value = code == MULT_EXPR ? atoms_.multiply(a->value, b->value)
-                           : code == MINUS_EXPR || code == POINTER_DIFF_EXPR ? a->value - b->value
-                                                                             : a->value + b->value;
+                           : code == MINUS_EXPR || code == POINTER_DIFF_EXPR
+                               ? with_even_rows(a->value - b->value, where)
+                               : a->value + b->value;
   const bool exact = a->exact && b->exact && cannot_wrap(type);
   // GCC writes `a[i - 1]` with 32-bit pointers as `a + (i + 536870911) * 8`, and unsigned sums
   // alike.
@@ -415,39 +419,6 @@ Polynomial Evolution::first_counter(LoopId loop) {
   return *affine * (integer_onep(amount) ? 1 : integer_all_onesp(amount) ? -1 : 0);
 }
 
-Evolution::Result Evolution::of_rotation(gphi *phi, const std::vector<gphi *> &cycle) {
-  const LoopId loop = outline_.loop_of(gimple_bb(phi));
-  const auto period = static_cast<std::int64_t>(cycle.size());
-  const auto place_of = [&](const Rotation &rotation) {
-    return std::find(cycle.begin(), cycle.end(), rotation.first) - cycle.begin();
-  };
-  auto rotation = std::find_if(rotations_.begin(), rotations_.end(),
-                               [&](const Rotation &known) { return place_of(known) < period; });
-  if (rotation == rotations_.end()) {
-    std::vector<Polynomial> pointers;
-    for (gphi *member : cycle) {
-      tree initial = initial_value(member, outline_.loops[loop].back);
-      const Result start = initial ? at(initial, gimple_bb(phi)) : std::nullopt;
-      if (!start || atoms_.varies_in(start->value) || !atoms_.base_of(start->value))
-        return std::nullopt;
-      pointers.push_back(accept(*start));
-    }
-    tree table = create_tmp_var_raw(build_array_type_nelts(ptr_type_node, period));
-    DECL_NAME(table) = get_identifier(atoms_.name(*atoms_.base_of(pointers[0])).c_str());
-    DECL_ARTIFICIAL(table) = false;
-    const AtomId address = *atoms_.base_of(opaque(build_fold_addr_expr(table)).value);
-    rotation = rotations_.insert(rotations_.end(), {phi, address, std::move(pointers)});
-  }
-  const Polynomial turn =
-      Polynomial::of_atom(loop) - first_counter(loop) + (period - place_of(*rotation)) % period;
-  const Polynomial entry =
-      Polynomial::of_atom(rotation->table) +
-      (turn - floor_of(turn, period) * period) * int_size_in_bytes(ptr_type_node);
-  tree reference = build2(MEM_REF, ptr_type_node, atoms_[rotation->table].value,
-                          build_zero_cst(build_pointer_type(ptr_type_node)));
-  return Form{atoms_.add({Kind::Row, outside, reference, entry}), true};
-}
-
 Evolution::Result Evolution::of_phi(gphi *phi) {
   basic_block block = gimple_bb(phi);
   const LoopId loop = outline_.loop_of(block);
@@ -457,8 +428,11 @@ Evolution::Result Evolution::of_phi(gphi *phi) {
     return same ? at(same, block)
                 : of_choice(phi, get_immediate_dominator(CDI_DOMINATORS, block), 0);
   }
-  if (const std::vector<gphi *> cycle = cycle_through(phi, shape.back); cycle.size() > 1)
-    return of_rotation(phi, cycle);
+  if (const std::vector<gimple *> cycle = cycle_through(phi, shape.back); cycle.size() > 1)
+    return of_rotation(loop, cycle, [&](gimple *member) {
+      tree initial = initial_value(as_a<gphi *>(member), shape.back);
+      return initial ? at(initial, block) : std::nullopt;
+    });
   tree name = gimple_phi_result(phi);
   tree initial = initial_value(phi, shape.back);
   const Result start = initial ? at(initial, block) : std::nullopt;

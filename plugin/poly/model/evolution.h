@@ -6,7 +6,7 @@
 #pragma once
 
 #include "poly/model/atoms.h"
-#include "poly/model/invariants.h"
+#include "poly/model/swaps.h"
 
 namespace ssaopt::poly {
 
@@ -65,6 +65,12 @@ public:
 
   const std::vector<Rotation> &rotations() const { return rotations_; }
 
+  /// If pointers in memory take turns: the only stores that may touch them.
+  std::vector<gimple *> swapping_stores() const;
+
+  /// One atom may have several, for different blocks.
+  const std::vector<Width> &widths() const { return widths_; }
+
 private:
   using Result = std::optional<Form>;
   using Comparison = std::optional<std::pair<Form, Test::Relation>>;
@@ -92,7 +98,10 @@ private:
   Result of_arm(gphi *phi, edge e, unsigned depth);
   Result of_choice(gphi *phi, basic_block branch, unsigned depth);
   Result of_phi(gphi *phi);
-  Result of_rotation(gphi *phi, const std::vector<gphi *> &cycle);
+  Result of_rotation(LoopId loop, const std::vector<gimple *> &cycle,
+                     const std::function<Result(gimple *)> &start_of);
+  Result of_swapped(gimple *load);
+  Polynomial with_even_rows(const Polynomial &value, basic_block where);
   Form opaque(tree value);
   Polynomial floor_of(const Polynomial &value, std::int64_t divisor);
   Polynomial if_at_least_zero(const Polynomial &test, const Polynomial &value);
@@ -116,6 +125,9 @@ private:
   std::vector<std::pair<gimple *, Polynomial>> loads_;
   std::vector<std::pair<gimple *, gimple *>> repeated_;
   std::vector<Rotation> rotations_;
+  std::optional<Swaps> swaps_;
+  std::vector<Width> widths_;
+  bool has_sought_swaps_ = false;
   unsigned depth_outside_ = 0;
   unsigned long steps_ = 0;
 };

@@ -52,17 +52,18 @@ public:
   Opener(Nest &nest, const Control &control) : nest_(nest), control_(control) {}
 
   void open_loop(LoopId loop) {
-    const std::optional<Polynomial> count = flat_count(loop);
     std::vector<Statement *> inside;
     std::vector<const Node *> accesses;
     for (Statement &statement : nest_.statements)
-      if (count && statement.loop == loop) {
-        inside.push_back(&statement);
-        if (!is_flat(statement, *count, accesses))
-          return;
-      }
+      if (statement.loop == loop && !is_flat(*inside.emplace_back(&statement), accesses))
+        return;
+    const std::optional<Polynomial> count =
+        accesses.empty() ? std::nullopt : flat_count(*inside[0]);
+    const auto is_whole = [&](const Statement *own) { return runs_throughout(*own, *count); };
     const std::optional<Shape> shape =
-        accesses.empty() ? std::nullopt : shape_of(accesses, *count, loop);
+        count && std::all_of(inside.begin() + 1, inside.end(), is_whole)
+            ? shape_of(accesses, *count, loop)
+            : std::nullopt;
     if (!shape || shape->size() < 2 || !make_room(*shape, inside[0]->domain, loop))
       return;
     std::vector<LoopId> loops{loop};
@@ -101,11 +102,16 @@ public:
     tree filling =
         copies ? NULL_TREE
                : filled_with(source.is_call() ? statement.nodes[source.operands[1]] : source, type);
-    const std::optional<Polynomial> count = divided(*write->length, int_size_in_bytes(type));
+    const std::optional<Polynomial> count = elements_in(*write->length, int_size_in_bytes(type));
     const std::optional<Shape> shape =
         count && (copies || filling) ? shape_of(accesses, *count, outside) : std::nullopt;
     if (!shape || !make_room(*shape, statement.domain, statement.loop))
       return;
+    if (const Polynomial rest = *write->length - *count * int_size_in_bytes(type); !rest.is_zero())
+      nest_.context = control_
+                          .where({*nest_.atoms.as_affine(rest), Test::Relation::Equal},
+                                 universe(nest_.context.ctx(), 0).intersect_params(nest_.context))
+                          .params();
 
     std::vector<Node> nodes{copies ? *read : Node::fixed(filling), *write};
     nodes[1].operands = {0};
@@ -140,6 +146,38 @@ private:
     return found;
   }
 
+  /// The distance between two pointers shows no factor, so that may be rounded down.
+  std::optional<Polynomial> elements_in(const Polynomial &bytes, std::int64_t size) const {
+    if (const std::optional<Polynomial> count = divided(bytes, size))
+      return count;
+    const std::optional<Polynomial> affine = nest_.atoms.as_affine(bytes);
+    if (!affine || nest_.atoms.varies_in(bytes) || has_product(bytes) || bytes.as_constant())
+      return std::nullopt;
+    return nest_.atoms.add({Atom::Kind::Floor, outside, NULL_TREE, *affine, size});
+  }
+
+  /// Whether `count` is a run-time value that no loop but `own` counts to, nor is a `stride` made
+  /// of.
+  bool is_unrelated(const Polynomial &count, LoopId own, const Polynomial &stride) const {
+    std::set<AtomId> atoms;
+    std::set<AtomId> others;
+    nest_.atoms.collect(count, atoms);
+    nest_.atoms.collect(stride, others);
+    for (LoopId loop = 0; loop < source_loops_; ++loop)
+      if (loop != own)
+        nest_.atoms.collect(control_.bounds(loop).stay - control_.bounds(loop).first, others);
+    return !atoms.empty() && !nest_.atoms.varies_in(count) &&
+           std::find_first_of(atoms.begin(), atoms.end(), others.begin(), others.end()) ==
+               atoms.end();
+  }
+
+  /// Has the guard divide, and test that nothing is left.
+  Polynomial rows_in(const Polynomial &count, const Polynomial &stride) {
+    const AtomId rows = nest_.atoms.add_stand_in("rows");
+    nest_.hoisted.emplace_back().work.emplace<Quotient>(Quotient{rows, count, stride});
+    return Polynomial::of_atom(rows);
+  }
+
   /// Null unless the arrays have one. An array in a struct goes by its field, which a copy lacks.
   tree element_type(const std::vector<const Node *> &accesses) const {
     tree type = NULL_TREE;
@@ -158,18 +196,16 @@ private:
   }
 
   /// The trips of an innermost loop that starts at zero, if they are one fixed term.
-  std::optional<Polynomial> flat_count(LoopId loop) const {
-    const auto &[first, stay] = control_.bounds(loop);
-    if (!nest_.outline.is_innermost(loop) || !first.is_zero() || stay.coefficient({loop}) != -1)
-      return std::nullopt;
+  std::optional<Polynomial> flat_count(const Statement &own) const {
+    const auto &[first, stay] = control_.bounds(own.loop);
+    const std::int64_t step = -stay.coefficient({own.loop});
     // The body may come before the test or after it.
-    for (const Polynomial &count : {stay.substituted(loop, -1), stay.substituted(loop, -2)}) {
-      const auto is_own = [&](const Statement &statement) { return statement.loop == loop; };
-      const auto own = std::find_if(nest_.statements.begin(), nest_.statements.end(), is_own);
-      if (own != nest_.statements.end() && count.terms().size() == 1 &&
-          !nest_.atoms.varies_in(count) && runs_throughout(*own, count))
+    for (const Polynomial &distance : {stay + 1, stay + (1 + step)})
+      if (const std::optional<Polynomial> count =
+              elements_in(distance.substituted(own.loop, 0), step);
+          first.is_zero() && count && count->terms().size() == 1 &&
+          !nest_.atoms.varies_in(*count) && runs_throughout(own, *count))
         return count;
-    }
     return std::nullopt;
   }
 
@@ -180,24 +216,25 @@ private:
         .is_equal(below(around, statement.loop, count));
   }
 
-  /// Whether the statement runs `count` times, and its addresses and indices move evenly. Adds the
-  /// accesses that move.
-  bool is_flat(const Statement &statement, const Polynomial &count,
-               std::vector<const Node *> &accesses) const {
+  /// Whether the statement's indices move evenly, and its addresses by one element from a fixed
+  /// start or not at all. Adds the accesses that move.
+  bool is_flat(const Statement &statement, std::vector<const Node *> &accesses) const {
     const LoopId loop = statement.loop;
     for (const Node &node : statement.nodes) {
       const std::optional<Polynomial> step = nest_.atoms.change(node.polynomial, {{loop, 1}});
-      if (!step || node.length ||
-          (node.is_access() && (nest_.arrays[node.array].home == loop ||
-                                !statement.domain.is_subset(node.cells->domain()))))
+      if (!step || node.length || (node.is_access() && nest_.arrays[node.array].home == loop))
         return false;
       if (node.is_access() && !step->is_zero()) {
         accesses.push_back(&node);
-        if (!(*step == int_size_in_bytes(node.type)))
+        if (!(*step == int_size_in_bytes(node.type)) ||
+            nest_.atoms.varies_in(offset_of(node)) != only(loop))
           return false;
       }
     }
-    return !statement.is_scan && runs_throughout(statement, count);
+    return !statement.is_scan &&
+           std::all_of(statement.nodes.begin(), statement.nodes.end(), [&](const Node &node) {
+             return !node.is_access() || statement.domain.is_subset(node.cells->domain());
+           });
   }
 
   /// The strides of an array's dimensions in elements, innermost first.
@@ -220,7 +257,7 @@ private:
 
   /// How `count` elements from each of the `accesses` fall into whole rows and planes.
   std::optional<Shape> shape_of(const std::vector<const Node *> &accesses, Polynomial count,
-                                LoopId loop) const {
+                                LoopId loop) {
     // A product in a loop's bound has become one atom.
     if (const Monomial &only = count.terms().rbegin()->first;
         loop != outside && only.size() == 1 && nest_.atoms[only[0]].kind == Atom::Kind::Whole)
@@ -230,6 +267,13 @@ private:
       if (std::vector<Polynomial> own = strides_of(access->array, loop);
           own.size() > strides.size())
         strides = std::move(own);
+    const auto starts_at_front = [&](const Node *access) {
+      return offset_of(*access).substituted(loop, 0).is_zero();
+    };
+    // A length that has nothing to do with the rest of the nest is taken for the whole array's.
+    if (strides.size() > 1 && std::all_of(accesses.begin(), accesses.end(), starts_at_front) &&
+        !divided(count, strides.back()) && is_unrelated(count, loop, strides.back()))
+      count = rows_in(count, strides.back()) * strides.back();
     Shape shape{count};
     for (size_t level = 1; level < strides.size(); ++level) {
       const std::optional<Polynomial> length = divided(strides[level], strides[level - 1]);
@@ -303,6 +347,7 @@ private:
 
   Nest &nest_;
   const Control &control_;
+  LoopId source_loops_ = static_cast<LoopId>(nest_.outline.loops.size());
 };
 
 } // namespace
@@ -310,7 +355,8 @@ private:
 void open_flat_runs(Nest &nest, const Control &control) {
   Opener opener(nest, control);
   for (LoopId loop = static_cast<LoopId>(nest.outline.loops.size()); loop-- > 0;)
-    opener.open_loop(loop);
+    if (nest.outline.is_innermost(loop))
+      opener.open_loop(loop);
   for (Statement &statement : nest.statements)
     opener.open_block_write(statement);
   tidy(nest);

@@ -231,6 +231,38 @@ std::optional<int> Graph::first_overwrite(int read, int user) const {
   return first;
 }
 
+/// A scalar that feeds only itself can go, as can a pointer that walks a row once addresses have
+/// become polynomials.
+void Graph::drop_idle_scalars() {
+  std::set<int> live;
+  for (const auto &result : nest_.results)
+    live.insert(result.second);
+  const auto is_needed = [&](int effect) {
+    const Node &node = operations[effect].node;
+    return node.kind != Kind::Write || !nest_.arrays[node.array].is_scalar ||
+           live.count(node.array) || operations[node.operands[0]].node.code == COMPOUND_EXPR;
+  };
+  std::vector<int> pending = scans;
+  std::vector<bool> is_seen(operations.size());
+  do {
+    while (!pending.empty()) {
+      const int index = pending.back();
+      pending.pop_back();
+      if (index == Node::none || is_seen[index])
+        continue;
+      is_seen[index] = true;
+      const Node &node = operations[index].node;
+      live.insert(node.array);
+      pending.insert(pending.end(), node.operands.begin(), node.operands.end());
+      pending.push_back(node.guard);
+    }
+    std::copy_if(effects.begin(), effects.end(), std::back_inserter(pending),
+                 [&](int effect) { return !is_seen[effect] && is_needed(effect); });
+  } while (!pending.empty());
+  effects.erase(std::remove_if(effects.begin(), effects.end(), std::not_fn(is_needed)),
+                effects.end());
+}
+
 /// A write of what the scalar already holds can go, unless another write comes between.
 void Graph::drop_self_copies() {
   const auto is_real = [&](int effect) {

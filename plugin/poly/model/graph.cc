@@ -58,6 +58,7 @@ Graph::Graph(Nest &nest, const Control &control, Evolution &evolution, Invariant
   for (tree output : outputs)
     add_result(output);
   drop_unread_temporaries();
+  check_swaps();
   // A scan relies on the guard to keep the rows that it reads apart from those that are written.
   if (scans.empty())
     join_fixed_rows();
@@ -68,6 +69,7 @@ Graph::Graph(Nest &nest, const Control &control, Evolution &evolution, Invariant
                  " is not linear in the loop counters, and the loops write to that array");
   if (style == Phis::Apart)
     return;
+  drop_idle_scalars();
   drop_self_copies();
   merge_stores();
   read_back_for_totals();
@@ -153,6 +155,29 @@ void Graph::join_fixed_rows() {
     nest_.arrays[rows->second].written |= node.kind == Kind::Write;
     node.array = memory_array(node.value, node.polynomial, !node.length);
   }
+}
+
+/// The guard keeps other arrays away from the pointers that take turns. This does so within theirs.
+void Graph::check_swaps() const {
+  const std::vector<gimple *> stores = evolution_.swapping_stores();
+  const auto is_swap = [&](const Node &write) {
+    return std::count(stores.begin(), stores.end(), write.source);
+  };
+  const auto size_of = [](const Node &write) {
+    return write.length ? write.length->as_constant().value_or(INT64_MAX)
+                        : int_size_in_bytes(write.type);
+  };
+  for (int one : effects)
+    for (int other : effects) {
+      const Node &swap = operations[one].node;
+      const Node &write = operations[other].node;
+      if (write.kind != Kind::Write || write.array != swap.array || !is_swap(swap))
+        continue;
+      const std::optional<std::int64_t> gap = (write.polynomial - swap.polynomial).as_constant();
+      if (!gap || (*gap < size_of(swap) && -*gap < size_of(write) && (*gap || !is_swap(write))))
+        refuse(Reason::NotAffine,
+               line_of(write.source) + " may overwrite a pointer that the loops swap");
+    }
 }
 
 int Graph::access(gimple *stmt, Kind kind, tree reference) {
@@ -417,6 +442,10 @@ int Graph::define_call(gcall *call) {
       refuse(Reason::InvalidStatement, describe_call(call) + " passes a struct");
     arguments.push_back(value_of(gimple_call_arg(call, i), gimple_bb(call)));
   }
+  if (is_square(call))
+    return add_at(
+        call, Node::compute(MULT_EXPR, gimple_call_return_type(call), {arguments[0], arguments[0]}),
+        flag_trapping_math);
   return add_at(call, Node::compute(CALL_EXPR, gimple_call_return_type(call), std::move(arguments)),
                 true);
 }
@@ -428,6 +457,8 @@ void Graph::add_effects() {
       if (block_write_destination(stmt)) {
         add_block_write(as_a<gcall *>(stmt));
       } else if (auto *call = dyn_cast<gcall *>(stmt); call && gimple_vdef(call)) {
+        if (is_square(call))
+          continue;
         tree result = gimple_call_lhs(call);
         result ? define(result) : define_call(call);
         errors.insert(*effect_of(call));

@@ -54,6 +54,7 @@ private:
   int add_scalar(std::string name, tree type, LoopId home);
   int memory_array(tree reference, const Polynomial &address, bool is_typed);
   void join_fixed_rows();
+  void check_swaps() const;
   Node block_access(gimple *stmt, Node::Kind kind, tree reference,
                     const std::optional<Polynomial> &length);
   void add_block_write(gcall *call);
@@ -91,6 +92,7 @@ private:
   void assign_scalars();
   void share_scalars();
   void add_phi_writes(gphi *phi);
+  void drop_idle_scalars();
   void drop_self_copies();
   isl::set where_unchanged(int value, int effect, unsigned depth) const;
   void narrow_to_changes(int effect);

@@ -44,16 +44,22 @@ Fixed Invariants::of_memory(gimple *load) {
 }
 
 tree Invariants::stored_value(tree reference, gimple *load) {
-  const std::vector<Definition> found =
-      walker_.definitions_of(reference, gimple_vuse(load)).definitions;
-  gimple *store =
-      found.size() == 1 && found[0].kind == Definition::Kind::Exact ? found[0].stmt : nullptr;
-  const bool is_known =
-      store && outline_.contains(gimple_bb(store)) && gimple_assign_single_p(store) &&
-      !gimple_clobber_p(store) &&
-      flow_bb_inside_loop_p(gimple_bb(store)->loop_father, gimple_bb(load)) &&
-      types_compatible_p(TREE_TYPE(reference), TREE_TYPE(gimple_assign_rhs1(store)));
-  return is_known ? gimple_assign_rhs1(store) : NULL_TREE;
+  // Each store that is found dominates the statement before it, so this ends.
+  tree source = reference;
+  for (gimple *reader = load;;) {
+    const std::vector<Definition> found =
+        walker_.definitions_of(source, gimple_vuse(reader)).definitions;
+    gimple *store =
+        found.size() == 1 && found[0].kind == Definition::Kind::Exact ? found[0].stmt : nullptr;
+    if (!store || !outline_.contains(gimple_bb(store)) || !gimple_assign_single_p(store) ||
+        gimple_clobber_p(store) ||
+        !flow_bb_inside_loop_p(gimple_bb(store)->loop_father, gimple_bb(load)))
+      return NULL_TREE;
+    source = gimple_assign_rhs1(store);
+    if (!auto_var_p(source) || is_gimple_reg(source))
+      return types_compatible_p(TREE_TYPE(reference), TREE_TYPE(source)) ? source : NULL_TREE;
+    reader = store;
+  }
 }
 
 bool Invariants::rereads_argument(gimple *load) const {

@@ -29,7 +29,8 @@ public:
   /// Fortran argument, and those live throughout a call.
   bool rereads_argument(gimple *load) const;
 
-  /// What `reference` holds at `load`, if one store of the nest always sets it.
+  /// What `reference` holds at `load`, if one store of the nest always sets it. It may have come
+  /// through copies of local structs, as an iterator does.
   tree stored_value(tree reference, gimple *load);
 
   /// Adds the nest's statements that a fixed `value` is computed by.

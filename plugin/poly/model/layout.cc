@@ -265,4 +265,19 @@ std::optional<Layout> find_layout(Atoms &atoms, const std::vector<Offset> &offse
   return Delineariser(atoms, offsets).run(subscripts);
 }
 
+void watch_table(Nest &nest, std::vector<Offset> entries) {
+  const AtomId base = *nest.atoms.base_of(entries[0].bytes);
+  Array table{nest.atoms.name(base) + "'s rows"};
+  table.base = base;
+  table.storage = Storage::of_reference(entries[0].reference);
+  for (Offset &entry : entries)
+    entry = {entry.bytes - Polynomial::of_atom(base), entry.domain, entry.width};
+  std::vector<isl::map> ignored;
+  const std::optional<Layout> layout = find_layout(nest.atoms, entries, ignored);
+  if (!layout)
+    refuse(Reason::NotAffine, table.name + " are not chosen by the loop counters alone");
+  table.layout = *layout;
+  nest.arrays.push_back(table);
+}
+
 } // namespace ssaopt::poly

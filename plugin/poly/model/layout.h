@@ -20,4 +20,8 @@ struct Offset {
 std::optional<Layout> find_layout(Atoms &atoms, const std::vector<Offset> &offsets,
                                   std::vector<isl::map> &subscripts);
 
+/// Has the guard check that the nest writes to none of these entries of a table of pointers. Their
+/// `bytes` are whole addresses.
+void watch_table(Nest &nest, std::vector<Offset> entries);
+
 } // namespace ssaopt::poly

@@ -134,9 +134,23 @@ struct Array {
   std::optional<RowTable> table{};
 };
 
-/// A statement of the nest that the guard runs early, once `safe` has been checked.
+/// The guard takes a width from the first of `rows`, or else tests that they all have it.
+struct RowWidths {
+  Width width;
+  isl::set rows;
+  bool is_test;
+};
+
+/// The guard works out the Input `atom`, and tests that the division leaves nothing.
+struct Quotient {
+  AtomId atom;
+  Polynomial dividend;
+  Polynomial divisor;
+};
+
+/// What the guard does ahead of the nest, once `safe` has been checked. A statement runs early.
 struct Hoisted {
-  gimple *source;
+  std::variant<gimple *, RowWidths, Quotient> work;
   std::optional<isl::set> safe;
 };
 

@@ -32,6 +32,9 @@ enum class Errno : std::uint8_t {
   Either,
 };
 
+/// Whether it is `pow(x, 2)`, which GCC will make a product that leaves errno alone.
+bool is_square(const gcall *call);
+
 /// Nothing if the call has any other effect, or reads memory.
 std::optional<Errno> effect_of(const gcall *call);
 

@@ -374,10 +374,9 @@ private:
                   std::optional<Arrangement> &best) const {
     bool has_won = false;
     // A panel that is filled a cell at a time pays only if many rows share it.
-    const auto gathered = static_cast<double>(
-        std::count_if(smallest.treatments.begin(), smallest.treatments.end(), [](const Treatment &own) {
-          return own.packed && own.lanes != Motion::Adjacent;
-        }));
+    const auto gathered = static_cast<double>(std::count_if(
+        smallest.treatments.begin(), smallest.treatments.end(),
+        [](const Treatment &own) { return own.packed && own.lanes != Motion::Adjacent; }));
     // A wavefront's edges grow with its width.
     const int most_vectors = std::any_of(smallest.treatments.begin(), smallest.treatments.end(),
                                          std::mem_fn(&Treatment::is_relayed))
@@ -405,7 +404,8 @@ private:
             cost_of(main_).tiled(kernel.shape, kernel.treatments, inner);
         if (!each || (kernel.panel_row_bytes && arrangement.depth == 0))
           continue;
-        arrangement.cycles = (*each + gathered / length(arrangement.rows)) * total_weight() * waste(length(arrangement.rows), rows) *
+        arrangement.cycles = (*each + gathered / length(arrangement.rows)) * total_weight() *
+                             waste(length(arrangement.rows), rows) *
                              waste(length(arrangement.lanes), kernel.shape.width());
         arrangement.kernels = {kernel};
         if (!best || arrangement.cycles * margin < best->cycles) {

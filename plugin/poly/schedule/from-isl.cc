@@ -246,10 +246,10 @@ private:
   std::map<std::string, Expr> counters_;
 };
 
-Interval FromIsl::exact_bounds(const isl::set &values) const {
-  const isl::ast_build build = isl::ast_build::from_context(nest_.context);
-  const isl::set present = values.intersect_params(nest_.context).coalesce();
-  const isl::set absent = nest_.context.subtract(present.params());
+Interval FromIsl::exact_bounds(const isl::set &values, const isl::set &known) const {
+  const isl::ast_build build = isl::ast_build::from_context(known);
+  const isl::set present = values.intersect_params(known).coalesce();
+  const isl::set absent = known.subtract(present.params());
   const auto end = [&](isl_pw_aff *extreme, long if_absent) {
     const isl::pw_aff whole =
         isl::manage(extreme).union_add(absent.pw_aff_on_domain(isl::val(values.ctx(), if_absent)));

@@ -23,8 +23,8 @@ public:
   Expr value(const isl::aff &function, const std::vector<Expr> &dimensions) const;
 
   /// From the least member of a one-dimensional set to its greatest. Unlike `bounds`, it is safe to
-  /// load from.
-  Interval exact_bounds(const isl::set &values) const;
+  /// load from, for the parameters that are `known`.
+  Interval exact_bounds(const isl::set &values, const isl::set &known) const;
 
   /// An interval that holds a one-dimensional set.
   Interval bounds(const isl::set &values) const;

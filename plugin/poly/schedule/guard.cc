@@ -25,7 +25,7 @@ public:
         break;
       if (const std::optional<isl::set> &safe = nest_.hoisted[next].safe)
         require_parameters(*safe);
-      plan_.guard.emplace_back(Hoist{nest_.hoisted[next].source});
+      std::visit([this](const auto &work) { hoist(work); }, nest_.hoisted[next].work);
     }
     require_parameters(nest_.context);
     for (const Statement &statement : nest_.statements)
@@ -69,9 +69,51 @@ private:
              return COMPARISON_CLASS_P(input) ||
                     std::any_of(nest_.hoisted.begin() + static_cast<std::ptrdiff_t>(first),
                                 nest_.hoisted.end(), [&](const Hoisted &hoisted) {
-                                  return gimple_get_lhs(hoisted.source) == input;
+                                  if (const auto *widths = std::get_if<RowWidths>(&hoisted.work))
+                                    return !widths->is_test && widths->width.atom == id;
+                                  if (const auto *quotient = std::get_if<Quotient>(&hoisted.work))
+                                    return quotient->atom == id;
+                                  return gimple_get_lhs(std::get<gimple *>(hoisted.work)) == input;
                                 });
            });
+  }
+
+  void hoist(gimple *source) { plan_.guard.emplace_back(Hoist{source}); }
+
+  void hoist(const RowWidths &widths) {
+    const auto &[width, rows, is_test] = widths;
+    limit_parameters(rows);
+    const Interval range = from_.exact_bounds(rows, known_);
+    const auto bytes_in = [&, &own = width](const Expr &row) {
+      return to_expr(own.bytes, nest_.atoms, Counters(nest_.outline.dimensions(own.loop), row));
+    };
+    if (!is_test)
+      return plan_.guard.push_back(Define{width.atom, bytes_in(range.first)});
+    const Expr usual = to_expr(Polynomial::of_atom(width.atom), nest_.atoms);
+    require(holds_for_all(range, [&](const Expr &row) { return equal(bytes_in(row), usual); }),
+            "its rows differ in length");
+  }
+
+  void hoist(const Quotient &quotient) {
+    const auto value_of = [&](const Polynomial &value) {
+      return plan_.checked_in_guard("size", to_expr(value, nest_.atoms));
+    };
+    const Expr dividend = value_of(quotient.dividend);
+    const Expr divisor = value_of(quotient.divisor);
+    require(Expr(1) <= divisor && Expr(0) <= dividend, "a stride or a length is negative");
+    plan_.guard.emplace_back(Define{quotient.atom, floor_divide(dividend, divisor)});
+    require(equal(value_of(Polynomial::of_atom(quotient.atom)) * divisor, dividend),
+            "a run ends inside a row");
+  }
+
+  /// Appends a loop that finds out.
+  Expr holds_for_all(const Interval &rows, const std::function<Expr(const Expr &)> &test) {
+    const Variable failures = plan_.variables.add("failures");
+    const Variable row = plan_.variables.add("row");
+    append(plan_.guard,
+           {Assign{failures, 0},
+            Loop{row, rows, 1, {Assign{failures, Expr(failures) + select(test(row), 0, 1)}}}});
+    return equal(failures, 0);
   }
 
   void require(const Expr &condition, const std::string &failure, bool is_size_test = false) {
@@ -172,8 +214,10 @@ private:
     const Variable lowest = plan_.variables.add("lowest");
     const Variable highest = plan_.variables.add("highest");
     const Variable row = plan_.variables.add("row");
-    Span span{
-        &array, {lowest, highest}, extent(array.layout), from_.exact_bounds(array.table->rows)};
+    Span span{&array,
+              {lowest, highest},
+              extent(array.layout),
+              from_.exact_bounds(array.table->rows, nest_.context)};
     const Interval bytes = row_of(span, row);
     append(plan_.guard, {Assign{lowest, INT64_MAX / 2}, Assign{highest, 0},
                          Loop{row,
@@ -212,15 +256,9 @@ private:
 
   /// Whether the rows follow each other in memory without overlap.
   Expr rows_ascend(const Span &span) {
-    const Variable descents = plan_.variables.add("descents");
-    const Variable row = plan_.variables.add("row");
-    const Expr follows = row_of(span, row).last + 1 <= row_of(span, Expr(row) + 1).first;
-    append(plan_.guard,
-           {Assign{descents, 0}, Loop{row,
-                                      {span.rows.first, span.rows.last - 1},
-                                      1,
-                                      {Assign{descents, Expr(descents) + select(follows, 0, 1)}}}});
-    return equal(descents, 0);
+    return holds_for_all({span.rows.first, span.rows.last - 1}, [&](const Expr &row) {
+      return row_of(span, row).last + 1 <= row_of(span, row + 1).first;
+    });
   }
 
   void scan(const Statement &statement) {

@@ -138,6 +138,9 @@ public:
   void operator()(const Hoist &hoist) {
     line(dump_text(gimple_get_lhs(hoist.source)) + " = /* as on " + line_of(hoist.source) + " */;");
   }
+  void operator()(const Define &define) {
+    line(nest_.atoms.name(define.input) + " = " + of(define.value) + ";");
+  }
   void operator()(const Tabulate &table) {
     std::vector<std::string> pointers;
     for (const Polynomial &pointer : table.rotation->pointers)

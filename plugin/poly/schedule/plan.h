@@ -168,6 +168,12 @@ struct Hoist {
   gimple *source;
 };
 
+/// In a guard: gives an Input that the source has no name for its value.
+struct Define {
+  AtomId input;
+  Expr value;
+};
+
 /// In a guard: fills the table of pointers that take turns.
 struct Tabulate {
   const Rotation *rotation;
@@ -182,7 +188,8 @@ struct Step {
   template <class Action>
   Step(Action what) : action(std::move(what)) {}
 
-  std::variant<Assign, Loop, If, Parallel, Run, Tile, Require, Hoist, Tabulate, Allocate> action;
+  std::variant<Assign, Loop, If, Parallel, Run, Tile, Require, Hoist, Define, Tabulate, Allocate>
+      action;
 };
 
 inline void append(Code &code, const Code &more) {
