@@ -26,8 +26,8 @@ class Idiom(Kernel):
     def copy(self, target, source, count):
         if self.rng.random() < 0.5:
             return f"COPY({target}, {self.at(target, 0, 0)}, {source}, {self.at(source, 0, 0)}, {count});"
-        return (f"for (long z = {self.off(0, 1)}; z < {count}; z++) "
-                f"AT({target}, (&{self.at(target, 0, 0)})[z]) = AT({source}, (&{self.at(source, 0, 0)})[z]);")
+        to, taken = (f"AT({array}, (&{self.at(array, 0, 0)})[z])" for array in (target, source))
+        return f"for (long z = {self.off(0, 1)}; z < {count}; z++) {to} = {taken};"
 
 
 class RollingRows(Idiom):
@@ -36,12 +36,14 @@ class RollingRows(Idiom):
     def nest(self, _):
         keep = self.rng.choice(["one", "one", "parity", "copy"] + ["swap"] * (self.spelling != "rows"))
         period = self.off(2, 3)
-        own, last = {"one": [("c", 0)] * 2, "parity": [("c", f"i % {period}"), ("c", f"(i + 1) % {period}")]}.get(
-            keep, [("c", 0), ("d", 0)])
+        own, last = {"one": [("c", 0)] * 2,
+                     "parity": [("c", f"i % {period}"), ("c", f"(i + 1) % {period}")]
+                     }.get(keep, [("c", 0), ("d", 0)])
         terms = [self.at(*own, self.off("j - 1", "j - 2", "j + 1")), self.at(*last, self.off("j", "j + 1"))]
         terms += self.rng.sample(
-            [self.at(*last, "j - 1"), self.at(*last, "j - 2"), "corner", self.at("a", 0, "i"), self.at("b", 0, "j"),
-             self.at("a", "i", "j"), self.at(*last, self.off("j", 0, "m"))], self.rng.randrange(4))
+            [self.at(*last, "j - 1"), self.at(*last, "j - 2"), "corner", self.at("a", 0, "i"),
+             self.at("b", 0, "j"), self.at("a", "i", "j"), self.at(*last, self.off("j", 0, "m"))],
+            self.rng.randrange(4))
         self.rng.shuffle(terms)
         cell = self.at(*own, "j")
         extra = self.rng.choice(
@@ -62,11 +64,13 @@ class Elimination(Idiom):
         first, end = self.rng.choice(["0", "0", "k"]), self.rng.choice(["n", "n + p"])
         pivot_row = self.at("c", "k", "j")
         scale = (f"S pivot = {self.at('c', 'k', self.off('k', 'k + 1'))}; "
-                 f"{self.upward('j', self.off(first, 0), end)} {pivot_row} = {self.blend([pivot_row, 'pivot'])};")
+                 f"{self.upward('j', self.off(first, 0), end)} "
+                 f"{pivot_row} = {self.blend([pivot_row, 'pivot'])};")
         rows = self.rng.choice([self.upward("i", "k + 1", "n"),
                                 self.upward("i", 0, "n") + f" if (i != {self.off('k', 'k + 1', 0)})"])
         clear = self.rng.choice(["", "", f"{self.at('c', 'i', 'k')} = 0;"])
-        other = self.rng.choice(["", "", f"{self.at('d', 'i', 'j')} -= factor * {self.at('d', 'k', 'j')} / 64;"])
+        other = self.rng.choice(
+            ["", "", f"{self.at('d', 'i', 'j')} -= factor * {self.at('d', 'k', 'j')} / 64;"])
         return (f"{self.upward('k', 0, 'n')} {{ {self.rng.choice([scale, ''])}\n"
                 f"{rows} {{ S factor = {self.at('c', 'i', self.off('k', 'k + 1', 0))}; {clear}\n"
                 f"{self.upward('j', first, end)} {{ {self.at('c', 'i', 'j')} -= factor * "
@@ -87,10 +91,11 @@ class Sweeps(Idiom):
 
         start = self.off(f"{row(0)} = {cell('a', 0)};", "", f"if (i != 3) {row(0)} = 1;")
         test = f"if ({cell('b', 'j')} > 0)"
+        update = self.blend([row("j"), row(self.off("j - 1", "j + 1"))])
         again = self.rng.choice(["", f"{self.upward('j', 1, self.off('m', 'p'))} "
-                                     f"{self.off('', test, test)} "
-                                     f"{row('j')} = {self.blend([row('j'), row(self.off('j - 1', 'j + 1'))])};"])
-        back = [row(self.off("j", "j + 1", "m - 1 - j", 0)), cell("c", "j + 1"), cell(self.rng.choice("bc"), "j")]
+                                     f"{self.off('', test, test)} {row('j')} = {update};"])
+        back = [row(self.off("j", "j + 1", "m - 1 - j", 0)), cell("c", "j + 1"),
+                cell(self.rng.choice("bc"), "j")]
         return (f"{self.upward('i', 0, 'n')} {{ {start}\n{self.upward('j', 1, self.off('m', 'i', 'n - i'))} "
                 f"{row('j')} = {self.blend([row('j - 1'), cell(self.rng.choice('ac'), 'j')])};\n{again}\n"
                 f"for ({self.index} j = m; j-- > 0;) {cell('c', 'j')} = {self.blend(back)}; }}")
@@ -102,9 +107,11 @@ class CopiedBack(Idiom):
     def nest(self, _):
         self.depth = 3
         self.spelling = self.rng.choice(["flat", "flat", "variable", "fixed"])
-        near = [self.at("c", f"i + {self.rng.randrange(3)}", f"j + {self.rng.randrange(3)}") for _ in range(3)]
+        near = [self.at("c", f"i + {self.rng.randrange(3)}", f"j + {self.rng.randrange(3)}")
+                for _ in range(3)]
         count = f"(long){self.off('n', 'p', '(n + 2)')} * {'FIXED_ROW' if self.spelling == 'fixed' else 'ld'}"
-        return (f"if (ld > 0) {self.upward('t', 0, 'p / 8')} {{ {self.upward('i', 0, 'n')} {self.upward('j', 0, 'm')}\n"
+        return (f"if (ld > 0) {self.upward('t', 0, 'p / 8')} {{\n"
+                f"{self.upward('i', 0, 'n')} {self.upward('j', 0, 'm')}\n"
                 f"{self.at('d', 'i + 1', 'j + 1')} = {self.blend(near)};\n"
                 f"{self.copy('c', 'd', count + self.off('', ' + 1'))} }}")
 

@@ -40,6 +40,8 @@ class Kernel:
         self.swaps = self.spelling != "rows" and rng.random() < 0.15
         # The outermost loop fills the first row of `d` anew, and then only reads it or works in it.
         self.scratch = rng.choice([None] * 10 + ["read", "written", "written"])
+        # The pointers are fields, as in a struct or in vectors.
+        self.is_in_memory = rng.random() < (0.4 if self.swaps else 0.05)
 
     def chance(self, weight=1.0):
         return self.rng.random() < self.wildness * weight
@@ -258,13 +260,18 @@ class Kernel:
         pointer = {"flat": "T *%s", "variable": "T (*%s)[ld]", "fixed": "T (*%s)[FIXED_ROW]",
                    "rows": "T **%s"}[self.spelling]
         arrays = " ".join(f"{pointer % a} = arrays[{n}];" for n, a in enumerate("abcd"))
+        if self.is_in_memory:
+            arrays += ' __typeof__(a) fields[] = {a, b, c, d}, *all = fields; __asm__("" : "+r"(all));\n'
+            arrays += "".join(f"__typeof__(all) {a}_in = all;\n#define {a} {a}_in[{n}]\n"
+                              for n, a in enumerate("abcd"))
         stride = self.index if self.index in ("int", "long", "size_t", "unsigned") else "int"
         return (f"static void {name}(int n_, int m_, int p_, long ld_, void **arrays, double *out) {{\n"
                 f"typedef {self.type} T; typedef {self.scalar_type} S;\n"
                 f"{self.index} n = n_, m = m_, p = p_; {stride} ld = ld_; {arrays}\n"
                 f"long near = offsets[0], far = offsets[1];\n"
                 f"S total = 1; long last = 0;\n{nest}\n"
-                "out[0] = total; out[1] = last;\n}\n")
+                "out[0] = total; out[1] = last + 1000 * ((void *)c != arrays[2]);\n}\n"
+                + "".join(f"#undef {a}\n" for a in "abcd" * self.is_in_memory))
 
     def entry(self, name):
         return (f"{{{name}, {TYPES[self.type]}, sizeof({self.type}), {self.spelling.upper()}, "

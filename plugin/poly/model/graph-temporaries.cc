@@ -2,18 +2,23 @@
 // temporary, chooses between two addresses, and loads again what it has just compared.
 #include "poly/model/graph.h"
 
+#include "region/mentions.h"
 #include "ssaopt/ranges.h"
 #include "support/source-text.h"
 
 namespace ssaopt::poly {
 
-/// The local that `address` lies in, if its life ends in the nest.
-tree Graph::temporary_at(const Polynomial &address) const {
+/// The variable that `address` lies in, if it is known by name.
+tree Graph::variable_at(const Polynomial &address) const {
   const std::optional<AtomId> base = nest_.atoms.base_of(address);
   tree pointer = base ? nest_.atoms[*base].value : NULL_TREE;
-  return pointer && TREE_CODE(pointer) == ADDR_EXPR && ends_of_life_.count(TREE_OPERAND(pointer, 0))
-             ? TREE_OPERAND(pointer, 0)
-             : NULL_TREE;
+  return pointer && TREE_CODE(pointer) == ADDR_EXPR ? TREE_OPERAND(pointer, 0) : NULL_TREE;
+}
+
+/// The same, if its life ends in the nest.
+tree Graph::temporary_at(const Polynomial &address) const {
+  tree variable = variable_at(address);
+  return ends_of_life_.count(variable) ? variable : NULL_TREE;
 }
 
 void Graph::find_temporaries() {
@@ -108,21 +113,49 @@ std::optional<int> Graph::forwarded(gassign *load) {
                                          : std::nullopt;
 }
 
+/// Whether only the nest's own reads can see what `store` leaves in `local`. GCC does not always
+/// mark the end of an iterator's life, so the rest of the function is searched for a small struct.
+bool Graph::is_private(tree local, gimple *store) const {
+  if (ends_of_life_.count(local))
+    return dies_after(local, store);
+  if (!VAR_P(local) || !auto_var_p(local) || may_be_aliased(local) ||
+      TREE_CODE(TREE_TYPE(local)) != RECORD_TYPE)
+    return false;
+  std::vector<basic_block> others;
+  for (basic_block block : all_blocks())
+    if (!outline_.contains(block))
+      others.push_back(block);
+  // The guard must know of every store that might reach a load which it takes for fixed.
+  for (basic_block block : outline_.blocks)
+    for (gimple *stmt : statements(block))
+      if (gimple_assign_load_p(stmt) && get_base_address(gimple_assign_rhs1(stmt)) == local &&
+          invariants_.of_memory(stmt) == Fixed::IfDisjoint)
+        return false;
+  return !Mentions(others).of(local);
+}
+
+/// Iterators are copied from one temporary to the next, so dropping one may leave another unread.
 void Graph::drop_unread_temporaries() {
+  std::set<const Operation *> dropped_reads;
   const auto is_unread = [&](int effect) {
     const Node &write = operations[effect].node;
-    const bool is_store =
-        write.kind == Node::Kind::Write && write.source && is_gimple_assign(write.source);
-    tree local = is_store ? get_base_address(gimple_assign_lhs(write.source)) : NULL_TREE;
+    if (write.kind != Node::Kind::Write || !write.source || !is_gimple_assign(write.source))
+      return false;
+    tree local = get_base_address(gimple_assign_lhs(write.source));
     // The members of a union count as different arrays, and a lookup has only an address.
     const auto reads = [&](const Operation &other) {
-      return other.node.kind != Node::Kind::Write &&
-             (other.node.array == write.array || temporary_at(other.node.polynomial) == local);
+      return other.node.kind != Node::Kind::Write && !dropped_reads.count(&other) &&
+             (other.node.array == write.array || variable_at(other.node.polynomial) == local);
     };
-    return ends_of_life_.count(local) && dies_after(local, write.source) &&
-           std::none_of(operations.begin(), operations.end(), reads);
+    if (!DECL_P(local) || std::any_of(operations.begin(), operations.end(), reads) ||
+        !is_private(local, write.source))
+      return false;
+    if (write.length)
+      dropped_reads.insert(&operations[write.operands[0]]);
+    return true;
   };
-  effects.erase(std::remove_if(effects.begin(), effects.end(), is_unread), effects.end());
+  for (size_t count = 0; std::exchange(count, effects.size()) != effects.size();)
+    effects.erase(std::remove_if(effects.begin(), effects.end(), is_unread), effects.end());
 }
 
 } // namespace ssaopt::poly

@@ -80,12 +80,14 @@ private:
   int selection(gphi *phi, const std::vector<int> &values, gimple *where);
 
   void find_temporaries();
+  tree variable_at(const Polynomial &address) const;
   tree temporary_at(const Polynomial &address) const;
   bool dies_after(tree temporary, gimple *stmt) const;
   std::optional<int> scalar_at(const Polynomial &address, tree type, gimple *stmt);
   std::optional<int> value_at(tree reference, const Polynomial &address, gimple *load);
   std::optional<int> value_behind(tree pointer, gimple *load, unsigned depth);
   std::optional<int> forwarded(gassign *load);
+  bool is_private(tree local, gimple *store) const;
   void drop_unread_temporaries();
 
   bool is_selection(gphi *phi) const;
