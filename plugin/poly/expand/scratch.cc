@@ -162,6 +162,7 @@ private:
             in_order(write, other, write.cells().apply_range(other.cells().reverse())).domain());
     return instances.coalesce();
   }
+
   /// The deepest loop around an event that comes back to the same cells.
   LoopId reusing_loop(const Event &event) const {
     LoopId loop = event.statement->loop;

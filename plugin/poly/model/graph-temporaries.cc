@@ -114,7 +114,7 @@ std::optional<int> Graph::forwarded(gassign *load) {
 }
 
 /// Whether only the nest's own reads can see what `store` leaves in `local`. GCC does not always
-/// mark the end of an iterator's life, so the rest of the function is searched for a small struct.
+/// mark the end of an iterator's life, so the rest of the function is searched for a struct.
 bool Graph::is_private(tree local, gimple *store) const {
   if (ends_of_life_.count(local))
     return dies_after(local, store);
