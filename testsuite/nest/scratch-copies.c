@@ -1,6 +1,6 @@
 // Scratch arrays that get a copy for each lane, if they are short enough.
 // { dg-do run }
-// { dg-each {-O2} {-O3 -march=native} }
+// { dg-each {-O2} {-O3 -march=native} {-O2 +threads -fopenmp} }
 // { dg-options "-ffp-contract=off +force +log-paths -Wstack-usage=65536" }
 #include "checked.h"
 
@@ -16,8 +16,9 @@ KERNEL void tridiagonal(int n, int m, double (*a)[m], double (*x)[m], double *up
   }
 }
 
-// Long rows take a second fast path, which needs no copies.
+// Long rows take a second fast path, which needs no copies. Both must hand `total` on.
 KERNEL void two_layers(int n, int m, double (*a)[m], double (*x)[m], double *hidden) {
+  double total = 0;
   for (int s = 0; s < n; s++) { // { dg-optimized "copies of 'hidden'.*; or else " }
     for (int j = 0; j < m; j++) {
       double sum = 0;
@@ -31,11 +32,26 @@ KERNEL void two_layers(int n, int m, double (*a)[m], double (*x)[m], double *hid
         sum += hidden[j] * a[k][j];
       x[s][k] = sum;
     }
+    total += x[s][0];
+  }
+  hidden[0] = total;
+}
+
+// The rows run in order, so any threads start after the copy has been filled.
+KERNEL void mirrored(int n, int m, double (*a)[m], double (*x)[m], double *row) {
+  for (int s = 0; s < n; s++) { // { dg-optimized "copies of 'row'" }
+    for (int j = 0; j < m; j++)
+      row[j] = x[s][j];
+    for (int j = 0; j < n; j++)
+      x[j][s] = a[s][j];
+    for (int j = 0; j < m; j++)
+      x[s][j] = row[m - 1 - j];
   }
 }
 
 int main(void) {
-  void (*const kernels[])(int, int, double(*)[], double(*)[], double *) = {tridiagonal, two_layers};
+  void (*const kernels[])(int, int, double(*)[], double(*)[], double *) = {tridiagonal, two_layers,
+                                                                           mirrored};
   const int sizes[][2] = {{3, 3}, {130, 140}, {41, 470}, {35, 2000}};
   for (int kernel = 0; kernel < COUNT(kernels); kernel++)
     for (int size = 0; size < COUNT(sizes); size++) {
@@ -52,4 +68,4 @@ int main(void) {
 // { dg-final { same-as-plain } }
 // { dg-final { new-loops-ran } }
 // { dg-final { scan-paths 1 "'upper' is too long to copy" } }
-// { dg-final { scan-paths 2 ":21: ssaopt: the new loops ran" } }
+// { dg-final { scan-paths 2 ":22: ssaopt: the new loops ran" } }

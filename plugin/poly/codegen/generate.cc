@@ -20,6 +20,15 @@ Region region_between(basic_block first, basic_block last, basic_block fallback)
   return *Region::of_blocks(std::move(blocks));
 }
 
+/// The scalar that `output` ends in. Once a nest has a fast path, copies of its results escape.
+int scalar_behind(const Nest &nest, tree output) {
+  for (const auto &[name, scalar] : nest.results)
+    if (name == output)
+      return scalar;
+  gcc_assert(gimple_assign_ssa_name_copy_p(SSA_NAME_DEF_STMT(output)));
+  return scalar_behind(nest, gimple_assign_rhs1(SSA_NAME_DEF_STMT(output)));
+}
+
 /// Where the generator has put the fast path: the body and the end of the guard.
 struct Generated {
   basic_block first = nullptr;
@@ -52,8 +61,8 @@ public:
     emit(plan.body);
     values_.end_buffers();
     generated_.last = builder_.split()->src;
-    for (const auto &[output, scalar] : nest.results)
-      versioning.supply(output, values_.result(scalar)).value();
+    for (tree output : versioning.outputs())
+      versioning.supply(output, values_.result(scalar_behind(nest, output))).value();
   }
 
   Generated generated() const { return generated_; }

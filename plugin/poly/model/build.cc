@@ -231,13 +231,17 @@ private:
   }
 
   /// The guard compares a load that a store might reach with everything that the nest writes.
-  void watch(gimple *load) {
+  /// Its address may be in terms of other loads, which are then `pending` too.
+  void watch(gimple *load, std::unordered_set<gimple *> &pending) {
     tree reference = gimple_assign_rhs1(load);
     const std::optional<Polynomial> address = evolution_.address(reference, gimple_bb(load));
     if (!address || !nest_.atoms.base_of(*address))
       refuse(Reason::NotAffine, "the loops may overwrite the size or pointer on " + line_of(load));
     watch_bytes(nest_, dump_text(reference), reference, *address,
                 int_size_in_bytes(TREE_TYPE(reference)));
+    std::set<AtomId> atoms;
+    nest_.atoms.collect(*address, atoms);
+    collect_inputs(atoms, pending);
   }
 
   /// The statements behind the `atoms`, short of the loads that only start a rotation off.
@@ -269,18 +273,19 @@ private:
     for (const auto &[load, twin] : evolution_.repeated_loads())
       if (pending.count(twin))
         watched.insert(load);
+    for (basic_block block : outline_.blocks)
+      for (gimple *stmt : statements(block))
+        if (watched.count(stmt) && gimple_vuse(stmt) && invariants_.of_memory(stmt) != Fixed::Yes)
+          watch(stmt, pending);
     for (const Width &width : evolution_.widths())
       if (atoms.count(width.atom))
         unmeasured_.insert(width.atom);
     for (basic_block block : outline_.blocks) {
-      for (gimple *stmt : statements(block)) {
-        if (watched.count(stmt) && gimple_vuse(stmt) && invariants_.of_memory(stmt) != Fixed::Yes)
-          watch(stmt);
+      for (gimple *stmt : statements(block))
         if (pending.count(stmt)) {
           nest_.hoisted.push_back({stmt, safe_when(stmt, pending)});
           pending.erase(stmt);
         }
-      }
       for (const Width &width : evolution_.widths())
         if (width.where == block && atoms.count(width.atom))
           measure(width, pending);
