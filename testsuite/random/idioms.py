@@ -116,4 +116,26 @@ class CopiedBack(Idiom):
                 f"{self.copy('c', 'd', count + self.off('', ' + 1'))} }}")
 
 
-IDIOMS = [RollingRows, RollingRows, Elimination, Sweeps, CopiedBack]
+class SizedRows(Idiom):
+    """Rows that hold their start and their end, as vectors do. In some runs one is shorter."""
+
+    def nest(self, _):
+        self.depth, self.spelling, self.is_in_memory = 3, "flat", False
+        array = self.rng.choice("aac")
+        own = self.off("i", "i + 1", "n - 1 - i", "k", 0)
+        cell = f"AT({array}, rows[{self.off(own, 'i', 'k')}].first[j])"
+        size = f"rows[{own}].end - rows[{own}].first"
+        along = self.rng.choice([self.upward("j", self.off(0, 1), f"({self.index})({size})"),
+                                 f"for (long j = 0; rows[{own}].first + j != rows[{own}].end; j++)"])
+        work = f"{cell} = {self.blend([cell, self.at('b', 'k', 'j')])};" if array == "c" else (
+            f"sum += {cell} * {self.at('b', 'k', 'j')};")
+        test = self.off("", "if (i != 3)", "if (i < p)", f"if ({self.at('b', 'i', 'k')} > 0)")
+        return (f"struct {{ T *first, *end; }} table[n + p + 2], *rows = table;\n"
+                f"for (long z = 0; z < n + p + 2; z++) rows[z].end = (rows[z].first = {array} + z * ld)"
+                " + m - (m && near == 1 && z == p / 2);\n"
+                '__asm__("" : "+r"(rows) : : "memory");\n'
+                f"{self.upward('i', 0, 'n')} {self.upward('k', 0, self.off('p', 'i'))} {{ S sum = 0;\n"
+                f"{test} {along} {work}\n{self.at('d', 'i', 'k')} = sum; }}")
+
+
+IDIOMS = [RollingRows, RollingRows, Elimination, Sweeps, CopiedBack, SizedRows]
