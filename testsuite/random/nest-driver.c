@@ -39,8 +39,8 @@ static void generate(char *origin, int array, long from, long to) {
     bits = (bits ^ bits >> 29) * 0xbf58476d1ce4e5b9ULL >> 40;
     const double real = (double)(bits % 2001) / 1000 - 1;
     const float single = (float)real;
-    bits = bits % 5 ? bits : 0;
     const enum element element = current.kernel->element;
+    bits = element == FLAGS ? bits % 2 : bits % 5 ? bits : 0;
     memcpy(origin + offset,
            element == DOUBLES  ? (const void *)&real
            : element == FLOATS ? (const void *)&single

@@ -2,7 +2,7 @@
 // the reference, which also records the bytes that it touches, and with the plugin.
 #pragma once
 
-enum element { DOUBLES, FLOATS, INTEGERS };
+enum element { DOUBLES, FLOATS, INTEGERS, FLAGS };
 enum spelling { FLAT, VARIABLE, FIXED, ROWS };
 enum { FIXED_ROW = 200, ARRAYS = 4 };
 

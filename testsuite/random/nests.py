@@ -15,7 +15,7 @@ PRELUDE = """
 static const short table[2][13] = {{3, 1, 4, 1, 5, 9, 2, 6}, {2, 7, 1, 8, 2, 8, [12] = 5}};
 """
 TYPES = {"double": "DOUBLES", "float": "FLOATS", "unsigned": "INTEGERS",
-         "unsigned long long": "INTEGERS", "unsigned char": "INTEGERS"}
+         "unsigned long long": "INTEGERS", "unsigned char": "INTEGERS", "_Bool": "FLAGS"}
 INDEX_TYPES = ["int"] * 5 + ["long", "size_t", "unsigned", "short", "unsigned char"]
 
 
@@ -126,7 +126,8 @@ class Kernel:
             return f"({x} {self.rng.choice('**+-')} {y})"
         # Of two zeros, GCC chooses which `fmax` gives; the sum hides its sign.
         return self.rng.choice(
-            [f"MIN({x}, {y})", f"MAX({x}, {y})", f"({self.test(counters, scalars)} ? {x} : {y})"]
+            [f"MIN({x}, {y})", f"MAX({x}, {y})", f"({self.test(counters, scalars)} ? {x} : {y})",
+             f"(T)({x} {self.rng.choice(['||', '&&'])} ({y} && {self.test(counters, scalars)}))"]
             + ([f"({x} / (1 + fabs({y})))", f"sqrt({x} + 0.9)", f"exp({x})", f"log({x})",
                 f"(fmax({x}, {y}) + 0.0f)", f"fmin({x}, 0.5)",
                 f"copysign(2, {x} < {y} ? -1 : 0.5) * floor({x})"]

@@ -61,8 +61,10 @@ public:
     emit(plan.body);
     values_.end_buffers();
     generated_.last = builder_.split()->src;
-    for (tree output : versioning.outputs())
-      versioning.supply(output, values_.result(scalar_behind(nest, output))).value();
+    for (tree output : versioning.outputs()) {
+      tree result = values_.result(scalar_behind(nest, output));
+      versioning.supply(output, builder_.convert(TREE_TYPE(output), result)).value();
+    }
   }
 
   Generated generated() const { return generated_; }

@@ -144,16 +144,33 @@ Lanes LaneOperations::by_lane(const Node &node, const std::vector<Lanes> &operan
 
 Lanes LaneOperations::compute_truth(const Node &node, const std::vector<Lanes> &operands) {
   tree compared = operand_type(node, 0);
-  if (TREE_CODE_CLASS(node.code) == tcc_comparison && !is_truth(compared))
+  if (!is_truth(compared))
     return compare(node.code, compared, operands[0], operands[1]);
-  const tree_code code = node.code == NE_EXPR ? BIT_XOR_EXPR : node.code;
-  if (code != BIT_AND_EXPR && code != BIT_IOR_EXPR && code != BIT_XOR_EXPR && code != BIT_NOT_EXPR)
-    return by_lane(node, operands);
-  tree element = operands[0].mask_of ? operands[0].mask_of : operands.back().mask_of;
-  tree left = mask(operands[0], element);
-  return {builder_.op(code, TREE_TYPE(left), left,
-                      code == BIT_NOT_EXPR ? NULL_TREE : mask(operands[1], element)),
-          element};
+  const auto first_mask =
+      std::find_if_not(operands.begin(), operands.end(), std::mem_fn(&Lanes::is_uniform));
+  tree element = first_mask->mask_of;
+  std::vector<tree> masks;
+  masks.reserve(operands.size());
+  for (const Lanes &operand : operands)
+    masks.push_back(mask(operand, element));
+  const auto of = [&](tree_code code, tree left, tree right = NULL_TREE) {
+    return builder_.op(code, TREE_TYPE(left), left, right);
+  };
+  switch (node.code) {
+  case COND_EXPR: {
+    tree then = of(BIT_AND_EXPR, masks[0], masks[1]);
+    return {of(BIT_IOR_EXPR, then, of(BIT_AND_EXPR, of(BIT_NOT_EXPR, masks[0]), masks[2])),
+            element};
+  }
+  case EQ_EXPR:
+    return {of(BIT_NOT_EXPR, of(BIT_XOR_EXPR, masks[0], masks[1])), element};
+  case BIT_NOT_EXPR:
+    return {of(BIT_NOT_EXPR, masks[0]), element};
+  CASE_CONVERT:
+    return {masks[0], element};
+  default:
+    return {of(node.code == NE_EXPR ? BIT_XOR_EXPR : node.code, masks[0], masks[1]), element};
+  }
 }
 
 Lanes LaneOperations::convert(const Node &node, const Lanes &operand) {
@@ -227,8 +244,6 @@ Lanes LaneOperations::compute(const Node &node, const std::vector<Lanes> &operan
     return convert(node, operands[0]);
   if (node.is_call())
     return call(node, operands);
-  if (TREE_CODE_CLASS(node.code) == tcc_comparison)
-    return by_lane(node, operands);
   const bool shifts = node.code == LSHIFT_EXPR || node.code == RSHIFT_EXPR;
   for (size_t i = 0; i < (shifts ? 1 : values.size()); ++i)
     values[i] = spread(operands[i], operand_type(node, i));

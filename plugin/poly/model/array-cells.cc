@@ -39,6 +39,9 @@ std::vector<isl::map> lay_out_rows(Nest &nest, int index, const std::vector<Node
   }
   stride = stride ? stride : width;
 
+  const bool is_rotation =
+      std::any_of(nest.rotations.begin(), nest.rotations.end(),
+                  [&](const Rotation &own) { return own.table == nest.arrays[index].base; });
   std::vector<isl::map> rows;
   isl::set used = isl::set::empty(universe(nest.context.ctx(), 1).space());
   isl::set certain = used;
@@ -49,14 +52,14 @@ std::vector<isl::map> lay_out_rows(Nest &nest, int index, const std::vector<Node
                                     " are not chosen by the loop counters alone");
     rows.push_back(tuple_of(entries[i].domain, {atoms.to_isl(*row, entries[i].domain)}));
     used = used.unite(rows.back().range()).coalesce();
-    if (is_row_certain(nest, *accesses[i]))
+    if (is_rotation || is_row_certain(nest, *accesses[i]))
       certain = certain.unite(rows.back().range());
   }
   // The guard loads every entry from the first that is used to the last.
   const isl::map up = isl::manage(isl_map_lex_le(used.space().release()));
   const isl::set unsafe = used.apply(up).intersect(used.apply(up.reverse())).subtract(certain);
   nest.context = nest.context.subtract(unsafe.params()).coalesce();
-  nest.arrays[index].table = RowTable{example, first, stride, used};
+  nest.arrays[index].table = RowTable{example, first, stride, used, is_rotation};
 
   for (Offset &entry : entries)
     entry = {entry.bytes + base, entry.domain, entry.width, atoms[example].value};

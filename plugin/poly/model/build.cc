@@ -6,6 +6,7 @@
 #include "poly/model/layout.h"
 #include "poly/model/safe-reads.h"
 #include "poly/model/statements.h"
+#include "poly/model/truths.h"
 #include "ssaopt/ranges.h"
 #include "support/source-text.h"
 
@@ -47,6 +48,7 @@ public:
     check_errno_is_not_accessed();
     if (style_ == Phis::Shared) {
       split_complex_numbers(nest_);
+      store_truths_as_numbers(nest_);
       open_flat_runs(nest_, control_);
     }
     check_block_writes(nest_);

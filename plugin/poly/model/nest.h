@@ -92,6 +92,9 @@ struct Statement {
   bool is_scan = false;
 
   bool was_one_call = false; ///< Its loops stand for `memcpy` or `memset`; see flat-runs.h.
+
+  /// The source tests a `bool` that it loads, which keeps GCC from vectorising its loop.
+  bool branches_on_flag = false;
 };
 
 /// Offsets are the sum of each level's stride times a subscript in that level's range.
@@ -111,6 +114,7 @@ struct RowTable {
   Polynomial offset;
   std::int64_t stride;
   isl::set rows;
+  bool is_rotation; ///< The guard fills such a table, so each entry is safe to load.
 };
 
 struct Array {

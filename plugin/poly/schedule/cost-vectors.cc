@@ -106,12 +106,15 @@ int StatementCost::lanes() const {
 /// A tile computes in all its lanes, so whatever is guarded must have a harmless form.
 bool StatementCost::fits_in_tile() const {
   constexpr size_t most_nodes = 400;
+  const auto may_lack_row = [](const Array &array) {
+    return array.table && !array.table->is_rotation;
+  };
   return statement_.nodes.size() <= most_nodes &&
          std::none_of(statement_.nodes.begin(), statement_.nodes.end(), [&](const Node &node) {
            if (node.length || node.guard == Node::none)
              return node.length.has_value();
            return node.is_access()
-                      ? nest_.arrays[node.array].table.has_value() || !fits_in_lane(node.type)
+                      ? may_lack_row(nest_.arrays[node.array]) || !fits_in_lane(node.type)
                       : node.is_lookup() ||
                             (node.is_call() && !is_square_root(node) &&
                              !has_vector_form(node, statement_, lanes())) ||
@@ -136,7 +139,8 @@ bool StatementCost::suits_vectorizer(const Direction &direction, Motion widest) 
            if (node.is_access())
              return motion(node, direction) <=
                         (node.guard == Node::none ? widest : Motion::Adjacent) &&
-                    (node.guard == Node::none || machine_.masks_accesses);
+                    (node.guard == Node::none ||
+                     can_mask_accesses(node.type, Machine::lanes_for(node.type)));
            if (node.kind != Kind::Compute)
              return true;
            const bool may_trap = node.guard != Node::none && flag_trapping_math &&
@@ -154,16 +158,26 @@ bool StatementCost::suits_vectorizer(const Direction &direction, Motion widest) 
 bool StatementCost::fills_vectors(const Direction &direction) const {
   const int width = lanes();
   const std::vector<Treatment> treatments = treat({direction, {}, direction});
+  // GCC computes in narrow types where wide ones are not needed, but often gives up on conditions.
+  const auto favours_own = [&](const Node &node) {
+    return node.is_access() &&
+           (node.guard != Node::none ||
+            (moves(motion(node, direction)) && Machine::lanes_for(node.type) == width));
+  };
+  const bool may_mix = statement_.branches_on_flag ||
+                       (has_conditions() &&
+                        std::any_of(statement_.nodes.begin(), statement_.nodes.end(), favours_own));
   const auto suits = [&](const Node &node) {
     const Treatment &treatment = treatments[&node - statement_.nodes.data()];
     const Motion own = treatment.lanes;
     if (!moves(own))
       return node.kind != Kind::Write || !extremes_along(direction).empty();
-    if (TREE_CODE(node.type) != BOOLEAN_TYPE && Machine::lanes_for(node.type) != width)
+    if (TREE_CODE(node.type) != BOOLEAN_TYPE && Machine::lanes_for(node.type) != width && !may_mix)
       return false;
     if (node.is_access())
       return treatment.stride || treatment.is_one_cell ||
-             (own == Motion::Adjacent && (node.guard == Node::none || machine_.masks_accesses));
+             (own == Motion::Adjacent &&
+              (node.guard == Node::none || can_mask_accesses(node.type, width)));
     return node.kind == Kind::Compute && has_vector_form(node, statement_, width);
   };
   return width > 1 && fits_in_tile() &&

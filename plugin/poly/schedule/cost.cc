@@ -234,8 +234,8 @@ StatementCost::Usage StatementCost::access_usage(size_t index, const TileShape &
     pieces = std::abs(own.stride);
     shuffles = std::max(pieces - 1, 1.);
   } else if (moves(own.lanes) && shape.lanes > 1 && !own.packed && !own.is_one_cell &&
-             (own.lanes != Motion::Adjacent ||
-              (node.guard != Node::none && !own.held && !machine_.masks_accesses))) {
+             (own.lanes != Motion::Adjacent || (node.guard != Node::none && !own.held &&
+                                                !can_mask_accesses(node.type, shape.lanes)))) {
     pieces = shape.lanes;
     shuffles = pieces * (node.guard == Node::none ? 1 : 4);
   } else if (node.kind == Kind::Write && shape.lanes > 1 && own.inner == Motion::Adjacent &&
@@ -421,7 +421,7 @@ double StatementCost::original(const InnerAxis &axis, Locality locality) const {
                         (flag_tree_loop_vectorize && reassociates && statement_.loop != outside &&
                          nest_.trips[statement_.loop].value_or(1) % lanes() == 0);
   const bool vectorized = is_tried && statement_.share == Share::Whole &&
-                          (!axis.carries || reassociates) &&
+                          !statement_.branches_on_flag && (!axis.carries || reassociates) &&
                           loop.suits_vectorizer(axis.direction, Motion::Near);
   // The library has vectors of its own, whatever the user's options.
   if (statement_.was_one_call)

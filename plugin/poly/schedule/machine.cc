@@ -17,7 +17,19 @@ tree vector_type(tree element, int lanes) {
   return lanes == 1 ? element : build_vector_type(element, 1 << floor_log2(lanes));
 }
 
+bool has_mask_form(const Node &node, const Statement &statement) {
+  constexpr std::array logic{BIT_AND_EXPR, BIT_IOR_EXPR, BIT_XOR_EXPR, BIT_NOT_EXPR,
+                             COND_EXPR,    EQ_EXPR,      NE_EXPR,      NOP_EXPR};
+  return TREE_CODE(statement.nodes[node.operands[0]].type) == BOOLEAN_TYPE
+             ? std::count(logic.begin(), logic.end(), node.code)
+             : TREE_CODE_CLASS(node.code) == tcc_comparison;
+}
+
 } // namespace
+
+bool can_mask_accesses(tree element, int lanes) {
+  return lanes > 1 && fits_in_lane(element) && can_mask_accesses(vector_type(element, lanes));
+}
 
 std::vector<unsigned> vector_registers() {
   const machine_mode vector =
@@ -109,11 +121,12 @@ bool has_instruction(const Node &node, const Statement &statement, int lanes) {
 }
 
 bool has_vector_form(const Node &node, const Statement &statement, int lanes) {
-  const bool is_truth = TREE_CODE(node.type) == BOOLEAN_TYPE;
   if (node.is_call())
     return has_instruction(node, statement, lanes) ||
            ((function_of(node) == IFN_FMAX || function_of(node) == IFN_FMIN) &&
             library_prefers_second() && !flag_signaling_nans);
+  if (TREE_CODE(node.type) == BOOLEAN_TYPE)
+    return has_mask_form(node, statement);
   switch (node.code) {
   case COND_EXPR:
   case FLOAT_EXPR:
@@ -127,19 +140,18 @@ bool has_vector_form(const Node &node, const Statement &statement, int lanes) {
   case BIT_IOR_EXPR:
   case BIT_XOR_EXPR:
   case BIT_NOT_EXPR:
-    return true;
   case PLUS_EXPR:
   case MINUS_EXPR:
   case MULT_EXPR:
   case RDIV_EXPR:
   case NEGATE_EXPR:
   case ABSU_EXPR:
-    return !is_truth;
+    return true;
   case LSHIFT_EXPR:
   case RSHIFT_EXPR:
     return statement.nodes[node.operands[1]].kind == Node::Kind::Fixed;
   default:
-    return TREE_CODE_CLASS(node.code) == tcc_comparison;
+    return false;
   }
 }
 

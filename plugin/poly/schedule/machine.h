@@ -51,6 +51,7 @@ bool has_vector_form(const Node &node, const Statement &statement, int lanes);
 bool has_masked_form(const Node &node, int lanes);
 
 bool can_mask_accesses(tree vector_type);
+bool can_mask_accesses(tree element, int lanes);
 
 /// Whether vectors of this many `element`s can have their lanes put in any order cheaply.
 bool can_shuffle(tree element, int lanes);
