@@ -67,7 +67,7 @@ $(BUILD)/headers.ok: | $(filter setup,$(MAKECMDGOALS))
 
 # Building. GCC's headers are most of each file, so they are precompiled, with and without isl's.
 
-$(BUILD)/pch/%.h.gch: $(BUILD)/headers.ok include/ssaopt/gcc.h
+$(BUILD)/pch/%.h.gch: $(BUILD)/headers.ok include/ssaopt/gcc.h Makefile
 	@mkdir -p $(@D)
 	@echo '#include "$(if $(filter isl,$*),poly/isl.h,ssaopt/gcc.h)"' > $(basename $@)
 	@echo "  PCH  $*.h"

@@ -106,6 +106,7 @@ bool needs_constant(const gasm *assembly) {
   const auto constraint_of = [](tree operand) {
     return TREE_STRING_POINTER(TREE_VALUE(TREE_PURPOSE(operand)));
   };
+  outputs.reserve(gimple_asm_noutputs(assembly));
   for (unsigned i = 0; i < gimple_asm_noutputs(assembly); ++i)
     outputs.push_back(constraint_of(gimple_asm_output_op(assembly, i)));
   for (unsigned i = 0; i < gimple_asm_ninputs(assembly); ++i) {

@@ -33,7 +33,7 @@ int main() {
       if (i == 3)
         nest(0);
     }
-  } catch (int) {
+  } catch (int) { // As expected.
   }
   if (!setjmp(resume))
     nest(1);

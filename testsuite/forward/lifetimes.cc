@@ -32,7 +32,7 @@ static int cell;
       return scoped[c & 1];
     }
     cell = 2;
-  } catch (int) {
+  } catch (int) { // As expected.
   }
   return cell;
 }

@@ -7,8 +7,8 @@ import sys
 
 from harness import BUILD, ROOT, attempt, check, in_parallel, run
 
-LAYERS = ["support", "ssa", "alias", "region", "poly/model", "poly/expand", "poly/schedule",
-          "poly/codegen", "poly/planned", "passes", "driver"]
+LAYERS = ["support/", "ssa/", "alias/", "region/", "poly/model/", "poly/expand/", "poly/schedule/",
+          "poly/codegen/", "poly/versions", "poly/planned", "passes/", "driver/"]
 COMPILE, FLAGS = sys.argv[1:sys.argv.index("--")], sys.argv[sys.argv.index("--") + 1:]
 
 
@@ -17,8 +17,7 @@ def files(pattern, *folders):
 
 
 def layer(path):
-    return next((n for n, name in enumerate(LAYERS) if path.startswith(name + "/")
-                 or path.startswith(name + "-")), None)
+    return next((n for n, name in enumerate(LAYERS) if path.startswith(name)), None)
 
 
 def check_includes():
@@ -40,7 +39,7 @@ def jobs():
     for path in sources:
         header = "isl.h" if path.is_relative_to(ROOT / "plugin/poly") else "gcc.h"
         yield [*type_check, "-include", BUILD / "pch" / header, path]
-    tidy = ["clang-tidy", "--quiet"]
+    tidy = ["clang-tidy-22", "--quiet"]
     for path in sources + files("*.cc", "testsuite", "docs"):
         flags = [*FLAGS, "-w"]
         if "llvm" in path.name:

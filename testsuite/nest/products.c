@@ -62,7 +62,7 @@ int main(void) {
     in_workspace(n, w, 0, cells, 3 * cells);
     in_workspace(n, w, 1, 0, cells / 2);
     show(w, 4 * cells * (long)sizeof *w);
-    of_complex(n, CMPLX(0.5, 2), (void *)w, (void *)(w + 2 * cells));
+    of_complex(n, 0.5 + 2 * I, (void *)w, (void *)(w + 2 * cells));
     show_and_free(w, 4 * cells);
 
     w = numbers(2 * cells);

@@ -136,6 +136,7 @@ Lanes LaneOperations::differ(tree type, const Lanes &a, const Lanes &b) {
 Lanes LaneOperations::by_lane(const Node &node, const std::vector<Lanes> &operands) {
   return gather(node.type, [&](int index) {
     std::vector<tree> scalars;
+    scalars.reserve(operands.size());
     for (size_t i = 0; i < operands.size(); ++i)
       scalars.push_back(lane(operands[i], operand_type(node, i), index));
     return poly::compute(builder_, node, scalars);

@@ -108,6 +108,7 @@ std::vector<const Node *> nodes_in(const Nest &nest, const Code &code) {
 /// Makes the call take its arguments from one record, and returns it as a region of its own.
 Region pass_through_record(gcall *call) {
   std::vector<tree> arguments;
+  arguments.reserve(gimple_call_num_args(call));
   for (unsigned i = 0; i < gimple_call_num_args(call); ++i)
     arguments.push_back(gimple_call_arg(call, i));
   const Record record(arguments, "arguments");

@@ -107,6 +107,7 @@ private:
 
   bool depends_on_scalar(const Event &event) const {
     std::vector<bool> depends;
+    depends.reserve(event.statement->nodes.size());
     for (const Node &node : event.statement->nodes)
       depends.push_back((node.kind == Kind::Read && node.array == scalar_) ||
                         std::any_of(node.operands.begin(), node.operands.end(),

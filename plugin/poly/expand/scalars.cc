@@ -7,6 +7,7 @@ isl::map cells_of(const Nest &nest, int scalar, const isl::set &domain,
                   const std::optional<Polynomial> &reader) {
   const unsigned dimensions = nest.outline.dimensions(nest.arrays[scalar].home);
   std::vector<isl::pw_aff> subscripts;
+  subscripts.reserve(dimensions);
   for (unsigned i = 0; i < dimensions; ++i)
     subscripts.push_back(reader && i + 1 == dimensions ? nest.atoms.to_isl(*reader, domain)
                                                        : dimension_on(domain, i));

@@ -85,6 +85,7 @@ int Graph::define_phi(gphi *phi) {
   if (block->loop_father->header == block)
     return add({Node::index(TREE_TYPE(result), *evolution_.value(result, block))});
   std::vector<int> values;
+  values.reserve(gimple_phi_num_args(phi));
   for (unsigned i = 0; i < gimple_phi_num_args(phi); ++i)
     values.push_back(value_of(gimple_phi_arg_def(phi, i), block));
   return selection(phi, values, phi);

@@ -29,6 +29,7 @@ public:
     find_strides();
     Layout layout{common_offset(), {}};
     std::vector<std::vector<Polynomial>> all;
+    all.reserve(offsets_.size());
     for (const Offset &offset : offsets_)
       all.push_back(split(offset.bytes - layout.offset));
     std::int64_t unit = 0;

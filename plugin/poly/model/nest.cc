@@ -103,6 +103,7 @@ void tidy(Nest &nest) {
 
 std::vector<Polynomial> counters_of(const Nest &nest, const Statement &statement) {
   std::vector<Polynomial> counters;
+  counters.reserve(statement.domain.tuple_dim());
   for (unsigned depth = 0; depth < statement.domain.tuple_dim(); ++depth)
     counters.push_back(Polynomial::of_atom(nest.outline.at_dimension(statement.loop, depth)));
   return counters;

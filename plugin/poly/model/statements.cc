@@ -213,7 +213,9 @@ private:
         binding.insert(index);
     }
     size_t first = last;
-    for (size_t i = last; i-- > 0 && stretch(effects[i]) == stretch(user);) {
+    for (size_t i = last; i-- > 0;) {
+      if (stretch(effects[i]) != stretch(user))
+        break;
       const std::vector<int> other = cone(effects[i], true);
       if ((i + 1 == last && are_alike(effects[i], user)) ||
           std::any_of(other.begin(), other.end(), [&](int index) { return binding.count(index); }))

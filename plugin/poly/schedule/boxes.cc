@@ -260,6 +260,7 @@ private:
         stretch,           {},           last_row_and_lane.first, last_row_and_lane.second,
         kernel.shape.steps};
     std::vector<Expr> corner;
+    corner.reserve(band_.axes());
     for (unsigned axis = 0; axis < band_.axes(); ++axis)
       corner.push_back(axis == arrangement_.inner                         ? tile.counter
                        : axis == arrangement_.lanes && kernel.is_mirrored ? box[axis].last

@@ -154,7 +154,7 @@ Expr checked(const Expr &a) {
 /// as much as possible can leave the inner loops.
 Expr to_expr(const Polynomial &polynomial, const Atoms &atoms, const Counters &counters) {
   std::multimap<LoopSet, Expr> terms;
-  for (auto [monomial, coefficient] : polynomial.terms()) {
+  for (const auto &[monomial, coefficient] : polynomial.terms()) {
     Monomial factors = monomial;
     std::stable_partition(factors.begin(), factors.end(),
                           [&](AtomId id) { return !atoms[id].varies_in; });

@@ -87,8 +87,10 @@ private:
     const auto bytes_in = [&, &own = width](const Expr &row) {
       return to_expr(own.bytes, nest_.atoms, Counters(nest_.outline.dimensions(own.loop), row));
     };
-    if (!is_test)
-      return plan_.guard.push_back(Define{width.atom, bytes_in(range.first)});
+    if (!is_test) {
+      plan_.guard.emplace_back(Define{width.atom, bytes_in(range.first)});
+      return;
+    }
     const Expr usual = to_expr(Polynomial::of_atom(width.atom), nest_.atoms);
     require(holds_for_all(range, [&](const Expr &row) { return equal(bytes_in(row), usual); }),
             "its rows differ in length");

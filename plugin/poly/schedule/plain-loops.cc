@@ -84,6 +84,7 @@ std::pair<Loop, Expr> PlainLoops::line(size_t statement, const Box &box) {
     range = box[axis].within(range);
   Loop loop{counter_along(axis), range, 1, {}, kind_for(statement)};
   std::vector<Expr> point;
+  point.reserve(band_.axes());
   for (unsigned each = 0; each < band_.axes(); ++each)
     point.push_back(each != axis ? box[each].first : is_once ? range.first : loop.counter);
   loop.body = {Run{statement, band_.counters_at(statement, point)}};

@@ -143,6 +143,7 @@ public:
   }
   void operator()(const Tabulate &table) {
     std::vector<std::string> pointers;
+    pointers.reserve(table.rotation->pointers.size());
     for (const Polynomial &pointer : table.rotation->pointers)
       pointers.push_back(nest_.atoms.text(pointer));
     line("rows = {" + join(pointers, ", ") + "};");

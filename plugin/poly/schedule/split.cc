@@ -105,7 +105,7 @@ bool split_rows(Nest &nest, LoopId loop) {
           side(statement, false).is_empty()) {
         const auto [twin, is_new] = twins.try_emplace(node.array, nest.arrays.size());
         if (is_new)
-          nest.arrays.push_back(Array(nest.arrays[node.array]));
+          nest.arrays.emplace_back(nest.arrays[node.array]);
         node.array = twin->second;
         node.cells = node.cells->set_range_tuple(array_id(nest, node.array));
       }

@@ -114,6 +114,7 @@ bool may_swap(const Treatment &a, const Treatment &b) {
 isl::map pairs_at(const Nest &nest, const Kernel &kernel, Distance apart) {
   const isl::set &domain = nest.statements[kernel.statement].domain;
   std::vector<isl::pw_aff> counters;
+  counters.reserve(domain.tuple_dim());
   for (unsigned depth = 0; depth < domain.tuple_dim(); ++depth)
     counters.push_back(dimension_on(domain, depth));
   const auto move = [&](const Direction &direction, int steps) {

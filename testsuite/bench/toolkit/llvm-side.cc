@@ -26,6 +26,7 @@ int main(int, char **argv) {
   Value *number = function->getArg(0);
   Value *cell = function->getArg(1);
   std::vector<BasicBlock *> blocks;
+  blocks.reserve(graph.successors.size());
   for (size_t i = 0; i < graph.successors.size(); ++i)
     blocks.push_back(BasicBlock::Create(context, "", function));
   for (size_t i = 0; i < blocks.size(); ++i) {
