@@ -12,6 +12,15 @@ KERNEL void closure(int n, bool *g) {
         g[i * n + j] = g[i * n + j] || (g[i * n + k] && g[k * n + j]);
 }
 
+// Most rows are skipped whole.
+KERNEL void sparse_closure(int n, bool *g) {
+  for (int k = 0; k < n; k++) // { dg-optimized "" }
+    for (int i = 0; i < n; i++)
+      for (int j = 0; j < n; j++)
+        if (g[i * n + k] && g[k * n + j])
+          g[i * n + j] = true;
+}
+
 KERNEL bool any_in_columns(int n, const bool *g, bool *any) {
   bool all = true;
   for (int j = 0; j < n; j++) { // { dg-optimized "vectorised 'j'" }
@@ -46,6 +55,8 @@ int main(void) {
     for (long i = 0; i < cells; i++)
       g[i] = u[i] < 0.5 + 1.2 / n;
     printf("%d\n", any_in_columns(n, g, g + cells));
+    sparse_closure(n / 2, g);
+    show(g, cells);
     closure(n, g);
     show(g, cells + n);
     around_obstacles(n, g, u, u + cells);

@@ -44,7 +44,9 @@ public:
       hold(node);
     steps_.start();
     start_slides();
-    along(tile_.range, tile_.step, LoopKind::Hot, [&] { memory_.storing([&] { run_steps(); }); });
+    builder_.when(precondition(), profile_probability::likely(), [&] {
+      along(tile_.range, tile_.step, LoopKind::Hot, [&] { memory_.storing([&] { run_steps(); }); });
+    });
     steps_.finish();
     values_.assign(tile_.counter, values_.number(tile_.range.first));
     if (tile_.extremes.empty())
@@ -315,6 +317,21 @@ private:
       return {};
     }
     gcc_unreachable();
+  }
+
+  tree precondition() {
+    std::vector<Lanes> known(nodes_.size());
+    const std::function<tree(int)> work_out = [&](int index) {
+      if (index == Node::none)
+        return boolean_true_node;
+      if (!known[index].value) {
+        work_out(nodes_[index].guard);
+        std::for_each(nodes_[index].operands.begin(), nodes_[index].operands.end(), work_out);
+        known[index] = evaluate(index, {}, known);
+      }
+      return known[index].value;
+    };
+    return work_out(tile_.precondition);
   }
 
   /// Before the first step, the read that is furthest behind supplies what a leader has passed.

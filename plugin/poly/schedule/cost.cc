@@ -237,7 +237,7 @@ StatementCost::Usage StatementCost::access_usage(size_t index, const TileShape &
              (own.lanes != Motion::Adjacent || (node.guard != Node::none && !own.held &&
                                                 !can_mask_accesses(node.type, shape.lanes)))) {
     pieces = shape.lanes;
-    shuffles = pieces * (node.guard == Node::none ? 1 : 4);
+    shuffles = pieces * (node.guard == Node::none ? 1 : 8);
   } else if (node.kind == Kind::Write && shape.lanes > 1 && own.inner == Motion::Adjacent &&
              drifts(node)) {
     pieces = 2;
@@ -401,11 +401,14 @@ double StatementCost::loop_cost(const InnerAxis &axis, bool vectorized, Locality
 
 double StatementCost::original(const InnerAxis &axis, Locality locality) const {
   const std::vector<Treatment> treatments = treat({axis.direction});
-  // A test that the loop does not change stands outside it.
+  // A test that the loop does not change stands outside it. One on data often skips the loop.
   Statement inside = statement_;
+  double share_run = 1;
   for (Node &node : inside.nodes)
-    if (node.guard != Node::none && !moves(treatments[node.guard].inner))
+    if (node.guard != Node::none && !moves(treatments[node.guard].inner)) {
       node.guard = Node::none;
+      share_run = node.depends_on_data ? 0.5 : share_run;
+    }
   // A row that the next loop out comes back to stays cached, wherever it lies.
   const LoopId around =
       statement_.loop == outside ? outside : nest_.outline.loops[statement_.loop].parent;
@@ -428,7 +431,7 @@ double StatementCost::original(const InnerAxis &axis, Locality locality) const {
     return static_cast<double>(int_size_in_bytes(statement_.nodes.back().type)) /
                copied_bytes_per_cycle +
            traffic({axis.direction}, treatments, locality);
-  return loop.loop_cost(axis, vectorized, locality) /
+  return share_run * loop.loop_cost(axis, vectorized, locality) /
          (is_tried && reassociates ? narrow_total_speed(statement_) : 1);
 }
 

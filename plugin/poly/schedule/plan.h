@@ -154,6 +154,9 @@ struct Tile {
   Expr pack_from{};      ///< The first value in `range` that the panel lacks.
   Slides slides{};
   Extremes extremes{}; ///< Each lane keeps its own, and the best is stored at the end.
+
+  /// A node that stays the same throughout, and without which nothing is written.
+  int precondition = Node::none;
 };
 
 /// In a guard: the original loops run unless `condition` holds.

@@ -23,6 +23,27 @@ Code in_vectors(const Planning &planning, const Loop &loop, Tile whole) {
               If{Expr(first) + 1 <= tail, {whole}}, rest}}};
 }
 
+bool implies(const std::vector<Node> &nodes, int test, int other) {
+  return test == other || (test != Node::none && nodes[test].code == BIT_AND_EXPR &&
+                           (implies(nodes, nodes[test].operands[0], other) ||
+                            implies(nodes, nodes[test].operands[1], other)));
+}
+
+/// GCC skips the source's loop if such a test fails, as for a pivot that is out of reach.
+int find_precondition(const std::vector<Node> &nodes, const std::vector<Treatment> &treatments) {
+  for (int test = static_cast<int>(nodes.size()); test-- > 0;) {
+    const Treatment &own = treatments[test];
+    const auto depends = [&](const Node &node) {
+      return !node.sets_errno() &&
+             (node.kind != Node::Kind::Write || implies(nodes, node.guard, test));
+    };
+    if (nodes[test].kind == Node::Kind::Compute && !moves(own.inner) && !moves(own.rows) &&
+        !moves(own.lanes) && std::all_of(nodes.begin(), nodes.end(), depends))
+      return test;
+  }
+  return Node::none;
+}
+
 Tile vector_tile(const StatementCost &cost, const Loop &loop, const TileShape &shape) {
   const Run &run = std::get<Run>(loop.body[0].action);
   Tile tile{run.statement, shape,          cost.treat(shape), loop.counter, loop.range,
@@ -45,6 +66,7 @@ Code rewritten(const Planning &planning, const Band &band, unsigned axis, const 
   Tile tile = vector_tile(cost, loop, {direction, {}, direction, 1, 1, cost.lanes()});
   if (band.orders(statement, axis))
     tile.slides.clear();
+  tile.precondition = find_precondition(planning.nest.statements[statement].nodes, tile.treatments);
   const bool suits_gcc = tile.slides.empty() && cost.is_contiguous(direction) && !puzzles_gcc;
   // A masked tail is far less code than GCC's, but holds up a load of its cells that follows soon.
   const bool wants_short_code = planning.machine.masks_accesses && !planning.is_heavy(statement);
