@@ -106,6 +106,11 @@ constexpr clobber_kind end_of_life = CLOBBER_EOL;
 /// Whether an AVX-512 masked access looks to the RTL passes like a blend with the whole vector.
 constexpr bool takes_masks_for_blends = BUILDING_GCC_MAJOR < 14;
 
+/// Whether `pow(x, 2)` ends up as `x * x`. The library's result can differ in the last bit.
+inline bool multiplies_out_squares() {
+  return optimize && !optimize_debug && (BUILDING_GCC_MAJOR < 16 || !flag_errno_math);
+}
+
 /// The lanes that `mask` leaves out are zero on x86, whose masked loads are the ones in use.
 inline gcall *build_masked_load(tree type, tree address, tree alignment, tree mask) {
   return gimple_build_call_internal(IFN_MASK_LOAD, BUILDING_GCC_MAJOR >= 15 ? 4 : 3, address,

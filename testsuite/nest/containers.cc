@@ -1,7 +1,7 @@
 // Vectors that are swapped, copied whole, or asked for the length of each row.
 // { dg-do run }
 // { dg-each {-O2 +force} {-O3 -march=native -g +force} }
-// { dg-options "-ffp-contract=off +log-paths" }
+// { dg-options "-ffp-contract=off -fno-math-errno +log-paths" }
 #include "checked.h"
 #include <algorithm>
 #include <cmath>
