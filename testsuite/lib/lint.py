@@ -30,6 +30,15 @@ def check_includes():
             check(other is None or (own is not None and other <= own), f"{name} includes {included}")
 
 
+def precompiled(path):
+    return BUILD / "pch" / ("isl.h" if path.is_relative_to(ROOT / "plugin/poly") else "gcc.h")
+
+
+def precompile_for_clang(header):
+    run("clang++-22", *FLAGS, "-w", "-fpch-instantiate-templates", "-x", "c++-header", header,
+        "-o", f"{header}.clang")
+
+
 def jobs():
     sources = files("*.cc", "plugin")
     type_check = [*COMPILE, "-Werror", "-fsyntax-only"]
@@ -37,10 +46,11 @@ def jobs():
         yield [*type_check, "-x", "c++", "-include", path, "/dev/null"]
     # The precompiled headers are among those just checked.
     for path in sources:
-        header = "isl.h" if path.is_relative_to(ROOT / "plugin/poly") else "gcc.h"
-        yield [*type_check, "-include", BUILD / "pch" / header, path]
+        yield [*type_check, "-include", precompiled(path), path]
     tidy = ["clang-tidy-22", "--quiet"]
-    for path in sources + files("*.cc", "testsuite", "docs"):
+    for path in sources:
+        yield [*tidy, path, "--", *FLAGS, "-w", "-include-pch", f"{precompiled(path)}.clang"]
+    for path in files("*.cc", "testsuite", "docs"):
         flags = [*FLAGS, "-w"]
         if "llvm" in path.name:
             flags = ["-std=c++17", "-isystem", run("llvm-config-22", "--includedir").strip()]
@@ -52,6 +62,7 @@ def jobs():
 
 
 check_includes()
+in_parallel(precompile_for_clang, (BUILD / "pch").glob("*.h"))
 failures = [result for result in in_parallel(lambda job: attempt(*job), list(jobs())) if result.returncode]
 for result in failures:
     print(result.stdout)
