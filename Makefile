@@ -8,27 +8,28 @@ VERSION := 0.7.0
 MAKEFLAGS += --no-builtin-rules --no-print-directory -j$(shell nproc)
 .DELETE_ON_ERROR:
 
-# g++ is named as gcc is: gcc-12 and g++-12, or x86_64-linux-gnu-gcc and x86_64-linux-gnu-g++.
+# g++ is named as gcc is: gcc-16 and g++-16, or x86_64-linux-gnu-gcc and x86_64-linux-gnu-g++.
 sibling = $(shell echo '$(GCC)' | sed 's/\(.*\)gcc/\1$(1)/')
 GXX := $(call sibling,g++)
-GFORTRAN := $(call sibling,gfortran)
-GCC_MAJOR := $(shell $(GCC) -dumpversion | cut -d. -f1)
+GCC_VERSION := $(shell $(GCC) -dumpfullversion)
+GCC_MAJOR := $(firstword $(subst ., ,$(GCC_VERSION)))
 PLUGIN_DIR := $(abspath $(shell $(GCC) -print-file-name=plugin))
-GCC_PREFIX := $(abspath $(dir $(shell command -v $(GCC)))..)
+GCC_PREFIX := $(abspath $(PLUGIN_DIR)/../../../../..)
+IS_PACKAGED := $(filter /usr,$(GCC_PREFIX))
 TARGET := $(shell $(GCC) -dumpmachine)
 IS_CROSS := $(filter-out $(shell uname -m)-%,$(TARGET))
 ifeq ($(origin CXX),default)
 CXX := $(if $(IS_CROSS),g++,$(GXX))
 endif
 
-# A compiler outside /usr, such as conda-forge's, has GMP and isl beside it.
-ifneq ($(GCC_PREFIX),/usr)
+# A compiler outside /usr, such as conda-forge's, may have GMP and isl beside it.
+ifndef IS_PACKAGED
 LIBRARY_HEADERS := -idirafter $(GCC_PREFIX)/include
 LIBRARY_PATH_FLAGS := -L$(GCC_PREFIX)/lib -Wl,-rpath,$(GCC_PREFIX)/lib
 endif
 
 WARNINGS := -Wall -Wextra
-PLUGIN_FLAGS := -std=c++17 -fno-rtti -isystem $(PLUGIN_DIR)/include $(LIBRARY_HEADERS)
+PLUGIN_FLAGS := -std=c++23 -fno-rtti -isystem $(PLUGIN_DIR)/include $(LIBRARY_HEADERS)
 LANGUAGE := $(PLUGIN_FLAGS) -Iinclude -Iplugin -DSSAOPT_VERSION='"$(VERSION)"'
 COMPILE = $(CXX) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden -fvisibility-inlines-hidden \
           $(CPPFLAGS) $(CXXFLAGS)
@@ -50,8 +51,8 @@ all: $(PLUGIN) $(CORE) $(LIBRARY)
 
 # Setting up
 
-PACKAGES := g++-$(GCC_MAJOR) gcc-$(GCC_MAJOR)-plugin-dev libgmp-dev libisl-dev dejagnu \
-            gfortran-$(GCC_MAJOR) gdb python3 pkgconf
+COMPILER_PACKAGES := g++-$(GCC_MAJOR) gcc-$(GCC_MAJOR)-plugin-dev gfortran-$(GCC_MAJOR)
+PACKAGES := $(if $(IS_PACKAGED),$(COMPILER_PACKAGES)) libgmp-dev libisl-dev dejagnu gdb python3 pkgconf
 
 setup:
 	@testsuite/lib/install-packages.sh $(PACKAGES)
@@ -59,6 +60,8 @@ setup:
 # `make setup demo` must not start compiling while packages are still being installed.
 $(BUILD)/headers.ok: | $(filter setup,$(MAKECMDGOALS))
 	@mkdir -p $(@D)
+	@[ $(GCC_MAJOR) -ge 16 ] || \
+	  { echo "ssaopt: $(GCC) is GCC $(GCC_VERSION). Name a GCC 16 with 'make GCC='." >&2; exit 1; }
 	@need() { echo "#include <$$1>" | $(CXX) $(LANGUAGE) $(CPPFLAGS) -E -x c++ - >/dev/null 2>&1 || \
 	  { echo "ssaopt: <$$1> is missing. Install $$2, or run 'make setup'." >&2; exit 1; }; }; \
 	need cstddef g++-$(GCC_MAJOR); need gmp.h libgmp-dev; need isl/ctx.h libisl-dev; \
@@ -105,6 +108,9 @@ $(PLUGIN) $(CORE): plugin/driver/exports.map
 
 # Testing
 
+# Only a Fortran compiler of the same version loads the plugin. Without one, its tests are left out.
+GFORTRAN ?= $(if $(filter $(GCC_VERSION),$(shell $(call sibling,gfortran) -dumpfullversion 2>&1)),$\
+              $(call sibling,gfortran))
 EMULATOR ?= $(if $(IS_CROSS),qemu-$(firstword $(subst -, ,$(TARGET))) -L /usr/$(TARGET))
 export GCC GXX GFORTRAN CXX PLUGIN_FLAGS EMULATOR
 export PYTHONPATH := $(abspath testsuite/lib)
@@ -138,14 +144,13 @@ check-random: all $(BUILD)/toolkit_check.so
 	@$(SCRIPT) testsuite/random/toolkit-test.py 1 300
 	@$(SCRIPT) testsuite/random/passes-test.py 1 300
 	@$(SCRIPT) testsuite/random/nest-test.py 1 2100
-	@testsuite/lib/install-packages.sh csmith libcsmith-dev gcc-$(GCC_MAJOR)-multilib
+	@testsuite/lib/install-packages.sh csmith libcsmith-dev gcc-multilib
 	@$(SCRIPT) testsuite/random/nest-test.py 1 50 -m32 -msse2 -mfpmath=sse -fno-pie -no-pie \
 	  -idirafter /usr/include/$(TARGET)
 	@$(SCRIPT) testsuite/random/csmith.py 1 5600
 
 check-real: all
-	@testsuite/lib/install-packages.sh dpkg-dev gcc-12-source gfortran-$(GCC_MAJOR) tcl \
-	  gcc-$(GCC_MAJOR)-multilib valgrind libeigen3-dev
+	@testsuite/lib/install-packages.sh dpkg-dev gcc-12-source tcl gcc-multilib valgrind libeigen3-dev
 	@$(SCRIPT) testsuite/real/applications.py
 	@$(SCRIPT) testsuite/real/torture.py
 	@$(SCRIPT) testsuite/real/perl.py
@@ -178,13 +183,14 @@ code_in = $(sort $(shell find $(1) -name '*.h' -o -name '*.cc' -o -name '*.c'))
 CODE = $(call code_in,include plugin testsuite docs)
 
 format:
-	@clang-format -i $(CODE)
+	@clang-format-22 -i $(CODE)
 
 lint: $(BUILD)/pch/gcc.h.gch $(BUILD)/pch/isl.h.gch
-	@clang-format --dry-run --Werror $(CODE)
+	@clang-format-22 --dry-run --Werror $(CODE)
 	@shellcheck .ci/run testsuite/lib/*.sh
 	@flake8 --max-line-length=110 testsuite
-	@$(SCRIPT) testsuite/lib/lint.py $(COMPILE) -- $(LANGUAGE) $(CPPFLAGS) $(WARNINGS)
+	@$(SCRIPT) testsuite/lib/lint.py $(COMPILE) -- $(LANGUAGE) $(CPPFLAGS) $(WARNINGS) \
+	  --gcc-install-dir=$(dir $(PLUGIN_DIR))
 
 # Installing
 
@@ -192,6 +198,7 @@ lint: $(BUILD)/pch/gcc.h.gch $(BUILD)/pch/isl.h.gch
 LINK_DIR ?= $(if $(IS_CROSS),,$(if $(findstring conda,$(TARGET)),$(GCC_PREFIX),/usr)/lib)
 FILL_IN = sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@VERSION@|$(VERSION)|' -e 's|@GCC_MAJOR@|$(GCC_MAJOR)|g' \
           -e 's|@PLUGIN@|$(PLUGIN_DIR)/ssaopt.so|' -e 's|@PLUGIN_FLAGS@|$(PLUGIN_FLAGS)|'
+comma := ,
 DESCRIPTIONS := lib/pkgconfig/ssaopt.pc lib/cmake/ssaopt/ssaopt-config.cmake
 UNDER_PREFIX := $(DESCRIPTIONS) lib/libssaopt.a share/man/man7/ssaopt.7
 
@@ -221,7 +228,8 @@ deb: all
 	rm -rf $(BUILD)/deb
 	$(MAKE) install DESTDIR='$(abspath $(BUILD))/deb' PREFIX=/usr
 	install -D -m 644 -t $(BUILD)/deb/usr/share/doc/ssaopt README.md LICENSE docs/*.md
-	$(FILL_IN) -e "s|@ARCHITECTURE@|$$(dpkg --print-architecture)|" plugin/packaging/control.in | \
+	$(FILL_IN) -e "s|@ARCHITECTURE@|$$(dpkg --print-architecture)|" \
+	  -e 's|@COMPILER@|$(if $(IS_PACKAGED),gcc-$(GCC_MAJOR)$(comma) )|' plugin/packaging/control.in | \
 	  install -D -m 644 /dev/stdin $(BUILD)/deb/DEBIAN/control
 	dpkg-deb --root-owner-group --build $(BUILD)/deb $(BUILD)
 

@@ -27,8 +27,8 @@ constexpr double second_version_gain = 1.7;
 
 struct Attempt {
   Attempt(const Nest &nest, const Goal &goal)
-      : version(std::make_unique<Version>(nest)), planning{version->nest, version->plan.variables,
-                                                           goal.force, goal.threads},
+      : version(std::make_unique<Version>(nest)),
+        planning{version->nest, version->plan.variables, goal.force, goal.threads},
         dependences(find_dependences(version->nest)) {
     planning.weigh_statements();
   }

@@ -11,7 +11,7 @@ namespace {
 
 /// The attributes that say how to compile a function, rather than what it does.
 tree inherited_attributes(tree parent) {
-  // Merging equal regions would confuse profiles, and GCC 12 takes `va_arg`s of any type for equal.
+  // Merging equal regions would confuse profiles.
   tree attributes = tree_cons(get_identifier("no_icf"), NULL_TREE,
                               tree_cons(get_identifier("noinline"), NULL_TREE, NULL_TREE));
   for (const char *name :

@@ -111,7 +111,12 @@ bool needs_constant(const gasm *assembly) {
     outputs.push_back(constraint_of(gimple_asm_output_op(assembly, i)));
   for (unsigned i = 0; i < gimple_asm_ninputs(assembly); ++i) {
     tree input = gimple_asm_input_op(assembly, i);
-    if (!allows_variable(constraint_of(input), outputs) && !CONSTANT_CLASS_P(TREE_VALUE(input)))
+    const char *constraint = constraint_of(input);
+    bool in_memory = false;
+    bool in_register = false;
+    parse_input_constraint(&constraint, 0, 0, static_cast<int>(outputs.size()), 0, outputs.data(),
+                           &in_memory, &in_register, nullptr);
+    if (!in_memory && !in_register && !CONSTANT_CLASS_P(TREE_VALUE(input)))
       return true;
   }
   return false;

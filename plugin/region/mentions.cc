@@ -99,7 +99,7 @@ std::vector<tree> shared_locals(const Region &region, const Mentions &inside, co
     for (gimple *stmt : statements(block))
       for_each_local(stmt, [&](tree local) {
         last_words[local][block] =
-            gimple_clobber_p(stmt, end_of_life) && gimple_assign_lhs(stmt) == local;
+            gimple_clobber_p(stmt, CLOBBER_STORAGE_END) && gimple_assign_lhs(stmt) == local;
       });
   }
   std::vector<tree> shared;

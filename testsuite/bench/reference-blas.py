@@ -5,14 +5,14 @@ from pathlib import Path
 from statistics import geometric_mean
 
 import debian
-from harness import BUILD, GFORTRAN, check, in_parallel, plugin, run
+from harness import BUILD, check, fortran_compiler, in_parallel, plugin, run
 
 FOLDER = BUILD / "bench"
 FOLDER.mkdir(exist_ok=True)
 sources = [debian.source("lapack") / "BLAS/SRC" / f"{name}.f"
            for name in ["dgemm", "dsymm", "dsyrk", "dsyr2k", "dtrmm", "dtrsm", "lsame", "xerbla"]]
 builds = {FOLDER / "blas-plain": [], FOLDER / "blas-ssaopt": plugin()}
-in_parallel(lambda program: run(GFORTRAN, "-O3", "-march=native", "-ffp-contract=off", *builds[program],
+in_parallel(lambda program: run(fortran_compiler(), "-O3", "-march=native", "-ffp-contract=off", *builds[program],
                                 *sources, Path(__file__).with_name("level-3.f90"), "-o", program), builds)
 rounds = [[row.split(",") for row in run(program).splitlines()] for _ in range(3) for program in builds]
 gains = []

@@ -1,7 +1,7 @@
 // Placement new, ends of life, exceptions and coroutines, under every pass that edits SSA form.
 // { dg-do run }
 // { dg-each {-O0 +regions +count} {-O2 +forward +hoist +regions +count} {-O2 +extract=all} }
-// { dg-options "-std=c++20 +force +trace" }
+// { dg-options "+force +trace" }
 #include <coroutine>
 #include <cstdio>
 #include <new>

@@ -12,7 +12,7 @@ ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("BUILD", ROOT / "build")).resolve()
 GCC = os.environ.get("GCC", "gcc")
 GXX = os.environ.get("GXX", "g++")
-GFORTRAN = os.environ.get("GFORTRAN", "gfortran")
+GFORTRAN = os.environ.get("GFORTRAN", "")  # Empty if there is none of GCC's version.
 PLUGIN = BUILD / "ssaopt.so"
 # For a cross compiler: how to run its programs, and the x86 flags that the tests use but it lacks.
 EMULATOR = os.environ.get("EMULATOR", "").split()
@@ -62,6 +62,11 @@ def run(*command, **options):
 def check(condition, message):
     if not condition:
         sys.exit(f"failed: {message}")
+
+
+def fortran_compiler():
+    check(GFORTRAN, "name a gfortran of GCC's version with GFORTRAN=")
+    return GFORTRAN
 
 
 def in_parallel(function, items):

@@ -10,6 +10,7 @@ from harness import BUILD, ROOT, attempt, check, in_parallel, run
 LAYERS = ["support/", "ssa/", "alias/", "region/", "poly/model/", "poly/expand/", "poly/schedule/",
           "poly/codegen/", "poly/versions", "poly/planned", "passes/", "driver/"]
 COMPILE, FLAGS = sys.argv[1:sys.argv.index("--")], sys.argv[sys.argv.index("--") + 1:]
+TEST_FLAGS = [flag for flag in FLAGS if flag.startswith(("-std=", "--gcc-install-dir="))]
 
 
 def files(pattern, *folders):
@@ -53,12 +54,12 @@ def jobs():
     for path in files("*.cc", "testsuite", "docs"):
         flags = [*FLAGS, "-w"]
         if "llvm" in path.name:
-            flags = ["-std=c++17", "-isystem", run("llvm-config-22", "--includedir").strip()]
+            flags = [*TEST_FLAGS, "-isystem", run("llvm-config-22", "--includedir").strip()]
         elif "dg-do" in path.read_text():
-            flags = ["-std=c++20"]
+            flags = TEST_FLAGS
         yield [*tidy, path, "--", *flags]
     for path in files("*.c", "testsuite", "docs"):
-        yield [*tidy, path, "--", "-w"]
+        yield [*tidy, path, "--", "-std=gnu23", "-w"]
 
 
 check_includes()

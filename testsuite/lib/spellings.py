@@ -195,7 +195,7 @@ def all_spellings(kernel, n):
     table = {name: (".c", text) for name, text in in_c(body, n).items()}
     table |= {name: (".c", plain(text)) for (which, name), text in SPECIAL.items() if which == kernel}
     table |= {name: (".cc", text) for name, text in in_cxx(body, n).items()}
-    return table | {name: (".f90", text) for name, text in in_fortran(body).items()}
+    return table | {name: (".f90", text) for name, text in in_fortran(body).items() if GFORTRAN}
 
 
 def build(kernel, n, folder, flags, arguments=()):

@@ -35,7 +35,7 @@ KERNEL void skipping_zeros(int n, double c[N][N], double a[N][N], double b[N][N]
 }
 
 static void run_skipping_zeros(void) {
-  double(*a)[N][N] = (void *)numbers(3L * N * N);
+  double (*a)[N][N] = (void *)numbers(3L * N * N);
   skipping_zeros(N, a[2], a[0], a[1]);
   a[0][N - 1][5] = 0;
   a[1][5][7] = INFINITY;

@@ -43,7 +43,7 @@ KERNEL void invert(int n, double (*a)[n]) {
 }
 
 int main(void) {
-  void (*const kernels[])(int, double(*)[]) = {scaled, whole_rows, invert};
+  void (*const kernels[])(int, double (*)[]) = {scaled, whole_rows, invert};
   for (int kernel = 0; kernel < COUNT(kernels); kernel++)
     for (int n = 5; n < 300; n += 111) {
       double *a = numbers((long)n * n);

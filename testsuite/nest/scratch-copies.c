@@ -50,8 +50,8 @@ KERNEL void mirrored(int n, int m, double (*a)[m], double (*x)[m], double *row) 
 }
 
 int main(void) {
-  void (*const kernels[])(int, int, double(*)[], double(*)[], double *) = {tridiagonal, two_layers,
-                                                                           mirrored};
+  void (*const kernels[])(int, int, double (*)[], double (*)[], double *) = {tridiagonal,
+                                                                             two_layers, mirrored};
   const int sizes[][2] = {{3, 3}, {130, 140}, {41, 470}, {35, 2000}};
   for (int kernel = 0; kernel < COUNT(kernels); kernel++)
     for (int size = 0; size < COUNT(sizes); size++) {

@@ -86,8 +86,8 @@ int main(void) {
     double *rows[2 * n];
     for (long i = 0; i < 2L * n; i++)
       rows[i] = a + i * n;
-    void (*const with_row[])(int, double(*)[], double(*)[], double *) = {by_rows, centred,
-                                                                         in_place};
+    void (*const with_row[])(int, double (*)[], double (*)[], double *) = {by_rows, centred,
+                                                                           in_place};
     for (int kernel = 0; kernel < COUNT(with_row); kernel++) {
       with_row[kernel](n, (void *)a, (void *)c, c + cells);
       show(c, (cells + n) * (long)sizeof *c);

@@ -1,4 +1,4 @@
-/* pow(x, 2) is a product, or from GCC 16 a call that may round otherwise and set errno. */
+/* pow(x, 2) is a product only under -fno-math-errno. The call may round otherwise. */
 /* { dg-do run } */
 /* { dg-each {-O2} {-O3 -march=native} {-O2 -fno-math-errno} } */
 /* { dg-options "-ffp-contract=off +force +log-paths" } */

@@ -9,7 +9,7 @@ import sys
 from pathlib import Path
 
 import debian
-from harness import BUILD, GFORTRAN, GXX, check, in_parallel, plugin, run, summary_of
+from harness import BUILD, GXX, check, fortran_compiler, in_parallel, plugin, run, summary_of
 
 # LAPACK's own sizes are so small that only `force` makes fast paths run.
 SETTINGS = [[], ["regions", "forward", "hoist", "force"], ["extract=all", "expand", "force"]]
@@ -21,7 +21,7 @@ def lapack():
     jobs = f"-j{len(os.sched_getaffinity(0))}"
     shutil.rmtree(folder, ignore_errors=True)
     shutil.copytree(debian.source("lapack"), folder)
-    (folder / "make.inc").write_text((folder / "make.inc.example").read_text() + f"\nFC = {GFORTRAN}\n")
+    (folder / "make.inc").write_text((folder / "make.inc.example").read_text() + f"\nFC = {fortran_compiler()}\n")
     run("make", jobs, "-C", "TESTING/MATGEN", "double", "FFLAGS=-O0", cwd=folder)
     for arguments in SETTINGS:
         for stale in [*folder.glob("SRC/**/*.o"), *folder.glob("BLAS/SRC/*.o"), *folder.rglob("*.out")]:

@@ -10,7 +10,7 @@ from collections import Counter
 from pathlib import Path
 
 import debian
-from harness import GCC, GFORTRAN, GXX, attempt, check, plugin, tally
+from harness import GCC, GXX, attempt, check, fortran_compiler, plugin, tally
 
 RUN_SUITES = ["gcc.c-torture/execute/*.c", "g++.dg/torture/*.C", "g++.dg/eh/*.C"]
 ALL_SUITES = RUN_SUITES + ["gcc.c-torture/compile/*.c", "gcc.dg/torture/*.c", "gcc.dg/graphite/*.c",
@@ -21,7 +21,7 @@ SETTINGS = {
     "force": (ALL_SUITES, ["regions", "forward", "hoist", "nest", "force"]),
     "expand": (ALL_SUITES, ["expand", "no-nest"]),
 }
-COMPILERS = {".c": GCC, ".C": GXX, ".f90": GFORTRAN}
+COMPILERS = {".c": GCC, ".C": GXX, ".f90": fortran_compiler()}
 
 
 class Test:

@@ -162,14 +162,6 @@ tree TileMemory::load_lane(size_t node, Copy copy, int lane, const std::optional
                : builder_.load(lane_reference(node, copy, lane));
 }
 
-/// If a GCC that takes a masked access for a blend can see into the mask or the stored value, it
-/// may pick an instruction that faults in unused lanes.
-tree TileMemory::hidden(tree operand, tree mask) {
-  if (!takes_masks_for_blends || VECTOR_MODE_P(TYPE_MODE(TREE_TYPE(mask))))
-    return operand;
-  return builder_.opaque(operand, operand == mask ? mask_output : vector_output);
-}
-
 /// The arguments that masked loads and stores share.
 std::array<tree, 3> TileMemory::masked_place(size_t node, Copy copy,
                                              const std::optional<Lanes> &guard) {
@@ -181,7 +173,7 @@ std::array<tree, 3> TileMemory::masked_place(size_t node, Copy copy,
     mask = builder_.op(BIT_AND_EXPR, TREE_TYPE(mask), mask, lanes_.mask(real_lanes(node), type));
   return {address,
           build_int_cst(TREE_TYPE(TREE_OPERAND(reference, 1)), TYPE_ALIGN(TREE_TYPE(reference))),
-          hidden(mask, mask)};
+          mask};
 }
 
 /// Loads all from the lowest lane's cell to the highest's, and no more.
@@ -226,8 +218,11 @@ Lanes TileMemory::load(size_t node, Copy copy, const std::optional<Lanes> &guard
   if (!guard && !is_clipped())
     return {builder_.load(whole_reference(node, copy))};
   const auto [address, alignment, mask] = masked_place(node, copy, guard);
+  tree vector = lanes_.type_for(type);
+  tree in_other_lanes = build_zero_cst(vector); // As x86's masked loads leave them.
   const Lanes loaded{builder_.emit(
-      build_masked_load(lanes_.type_for(type), address, alignment, mask), lanes_.type_for(type))};
+      gimple_build_call_internal(IFN_MASK_LOAD, 4, address, alignment, mask, in_other_lanes),
+      vector)};
   return is_clipped() ? lanes_.select(type, real_lanes(node), loaded, {one(shape_.lanes - 1)})
                       : loaded;
 }
@@ -256,9 +251,8 @@ void TileMemory::store(size_t node, Copy copy, const Lanes &value,
   if (is_plain)
     return builder_.store(whole_reference(node, copy), vector);
   const auto [address, alignment, mask] = masked_place(node, copy, guard);
-  builder_.emit(
-      gimple_build_call_internal(IFN_MASK_STORE, 4, address, alignment, mask, hidden(vector, mask)),
-      void_type_node);
+  builder_.emit(gimple_build_call_internal(IFN_MASK_STORE, 4, address, alignment, mask, vector),
+                void_type_node);
 }
 
 std::vector<tree> TileMemory::load_turned(size_t node, Copy copy, int shift) {

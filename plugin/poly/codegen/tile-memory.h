@@ -77,7 +77,6 @@ private:
   tree piece_reference(size_t node, Copy copy, int lane);
   void in_lane(const std::optional<Lanes> &guard, int lane, const std::function<void()> &access);
   tree load_if(tree condition, size_t node, Copy copy, int lane);
-  tree hidden(tree operand, tree mask);
   std::array<tree, 3> masked_place(size_t node, Copy copy, const std::optional<Lanes> &guard);
   tree load_strided(size_t node, Copy copy);
 

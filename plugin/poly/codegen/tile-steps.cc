@@ -47,9 +47,9 @@ tree TileSteps::echo(size_t node, Copy copy) {
           ? unshifted_echo(node, next)
           : lanes_.spread({memory_.load_lane(node, copy, shift < 0 ? 0 : shape_.lanes - 1)},
                           nodes_[node].type);
-  return shift < 0
-             ? builder_.shuffle(beside, own, [&](int lane) { return shape_.lanes + lane - 1; })
-             : builder_.shuffle(own, beside, [](int lane) { return lane + 1; });
+  return shift < 0 ? builder_.shuffle(
+                         beside, own, [&](int lane) { return shape_.lanes + lane - 1; })
+                   : builder_.shuffle(own, beside, [](int lane) { return lane + 1; });
 }
 
 Lanes TileSteps::read(size_t node, Copy copy) {

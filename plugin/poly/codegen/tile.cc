@@ -227,9 +227,8 @@ private:
     builder_.when(
         is_unclear, profile_probability::very_unlikely(),
         [&] {
-          along(all, 1, LoopKind::Outer, [&] {
-            emit_instance(values_, {tile_.statement, tile_.origin});
-          });
+          along(all, 1, LoopKind::Outer,
+                [&] { emit_instance(values_, {tile_.statement, tile_.origin}); });
         },
         [&] {
           values_.assign(tile_.counter, values_.number(tile_.range.first));

@@ -232,7 +232,7 @@ tree Values::result(int scalar) {
 
 void Values::end_buffers() {
   for (const auto &[owner, decl] : buffers_)
-    builder_.store(decl, build_clobber(TREE_TYPE(decl), end_of_life));
+    builder_.store(decl, build_clobber(TREE_TYPE(decl), CLOBBER_STORAGE_END));
   if (heap_)
     keeping_errno(builder_, [&] { call_library(builder_, "free", void_type_node, {heap_}); });
 }

@@ -23,8 +23,9 @@ bool Graph::can_wait(int earlier, int later, basic_block other_arm) const {
   };
   return from.position < to.position && from.node.same_place(to.node) &&
          std::none_of(operations.begin(), operations.end(), interferes) &&
-         std::none_of(nest_.spans.begin(), nest_.spans.end(),
-                      [&](const auto &span) { return is_between(span.first); });
+         std::none_of(
+             nest_.spans.begin(), nest_.spans.end(),
+             [&](const auto &span) { return is_between(span.first); });
 }
 
 /// `if (c) a[i] = x; else a[i] = y;` becomes `a[i] = c ? x : y`, inner branches first.

@@ -24,7 +24,7 @@ tree Graph::temporary_at(const Polynomial &address) const {
 void Graph::find_temporaries() {
   for (basic_block block : outline_.blocks)
     for (gimple *stmt : statements(block))
-      if (gimple_clobber_p(stmt, end_of_life) && auto_var_p(gimple_assign_lhs(stmt)))
+      if (gimple_clobber_p(stmt, CLOBBER_STORAGE_END) && auto_var_p(gimple_assign_lhs(stmt)))
         ends_of_life_[gimple_assign_lhs(stmt)].push_back(stmt);
 }
 

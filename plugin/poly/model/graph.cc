@@ -457,8 +457,6 @@ void Graph::add_effects() {
       if (block_write_destination(stmt)) {
         add_block_write(as_a<gcall *>(stmt));
       } else if (auto *call = dyn_cast<gcall *>(stmt); call && gimple_vdef(call)) {
-        if (is_square(call))
-          continue;
         tree result = gimple_call_lhs(call);
         result ? define(result) : define_call(call);
         errors.insert(*effect_of(call));

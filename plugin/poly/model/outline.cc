@@ -118,8 +118,8 @@ Outline::Loop describe(class loop *loop, LoopId parent, unsigned depth) {
 
 bool is_square(const gcall *call) {
   const combined_fn function = gimple_call_combined_fn(call);
-  return (function == CFN_BUILT_IN_POW || function == CFN_BUILT_IN_POWF) &&
-         multiplies_out_squares() && gimple_call_lhs(call) &&
+  return (function == CFN_BUILT_IN_POW || function == CFN_BUILT_IN_POWF) && optimize &&
+         !optimize_debug && !flag_errno_math && gimple_call_lhs(call) &&
          TREE_CODE(gimple_call_arg(call, 1)) == REAL_CST &&
          real_equal(TREE_REAL_CST_PTR(gimple_call_arg(call, 1)), &dconst2);
 }

@@ -32,7 +32,7 @@ enum class Errno : std::uint8_t {
   Either,
 };
 
-/// Whether it is `pow(x, 2)`, which GCC will make a product that leaves errno alone.
+/// Whether it is a `pow(x, 2)` that GCC will make a product. The call may round otherwise.
 bool is_square(const gcall *call);
 
 /// Nothing if the call has any other effect, or reads memory.

@@ -64,18 +64,21 @@ private:
     std::set<AtomId> inputs;
     collect_inputs(value, inputs);
     return first < nest_.hoisted.size() &&
-           std::any_of(inputs.begin(), inputs.end(), [&](AtomId id) {
-             tree input = nest_.atoms[id].value;
-             return COMPARISON_CLASS_P(input) ||
-                    std::any_of(nest_.hoisted.begin() + static_cast<std::ptrdiff_t>(first),
-                                nest_.hoisted.end(), [&](const Hoisted &hoisted) {
-                                  if (const auto *widths = std::get_if<RowWidths>(&hoisted.work))
-                                    return !widths->is_test && widths->width.atom == id;
-                                  if (const auto *quotient = std::get_if<Quotient>(&hoisted.work))
-                                    return quotient->atom == id;
-                                  return gimple_get_lhs(std::get<gimple *>(hoisted.work)) == input;
-                                });
-           });
+           std::any_of(
+               inputs.begin(), inputs.end(),
+               [&](AtomId id) {
+                 tree input = nest_.atoms[id].value;
+                 return COMPARISON_CLASS_P(input) ||
+                        std::any_of(
+                            nest_.hoisted.begin() + static_cast<std::ptrdiff_t>(first),
+                            nest_.hoisted.end(), [&](const Hoisted &hoisted) {
+                              if (const auto *widths = std::get_if<RowWidths>(&hoisted.work))
+                                return !widths->is_test && widths->width.atom == id;
+                              if (const auto *quotient = std::get_if<Quotient>(&hoisted.work))
+                                return quotient->atom == id;
+                              return gimple_get_lhs(std::get<gimple *>(hoisted.work)) == input;
+                            });
+               });
   }
 
   void hoist(gimple *source) { plan_.guard.emplace_back(Hoist{source}); }

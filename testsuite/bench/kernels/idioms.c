@@ -59,7 +59,7 @@ void swapped_diffusion(int n, double (*from)[n], double (*to)[n]) {
     for (int i = 1; i < n - 1; i++)
       for (int j = 1; j < n - 1; j++)
         to[i][j] = 0.25 * (from[i - 1][j] + from[i + 1][j] + from[i][j - 1] + from[i][j + 1]);
-    double(*held)[n] = from;
+    double (*held)[n] = from;
     from = to;
     to = held;
   }
