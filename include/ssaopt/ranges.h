@@ -18,7 +18,7 @@ public:
     explicit Iterator(gimple *stmt) : current_(stmt), next_(stmt ? stmt->next : nullptr) {}
     Statement *operator*() const { return static_cast<Statement *>(current_); }
     Iterator &operator++() { return *this = Iterator(next_); }
-    bool operator!=(const Iterator &other) const { return current_ != other.current_; }
+    bool operator==(const Iterator &other) const { return current_ == other.current_; }
 
   private:
     gimple *current_;

@@ -38,7 +38,7 @@ public:
 
   /// The header first.
   const std::vector<basic_block> &blocks() const { return blocks_; }
-  bool contains(basic_block block) const { return members_.count(block) != 0; }
+  bool contains(basic_block block) const { return members_.contains(block); }
 
   std::vector<edge> entries() const;
   std::vector<edge> exits() const;

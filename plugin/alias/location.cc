@@ -60,8 +60,7 @@ bool LoadedReference::survives(edge e) {
   if (!std::exchange(has_names_, true))
     walk_tree(&reference, collect_name, static_cast<vec<tree> *>(&names_), nullptr);
   return !((e->flags & EDGE_DFS_BACK) && holds_for_one_iteration()) &&
-         std::none_of(names_.begin(), names_.end(),
-                      [&](tree name) { return meets_earlier_value(name, e); });
+         std::ranges::none_of(names_, [&](tree name) { return meets_earlier_value(name, e); });
 }
 
 const Storage &LoadedReference::storage() {

@@ -123,8 +123,9 @@ void StoreIndex::find_cycles(const std::vector<basic_block> &order) {
 
 StoreIndex::FamilyKey StoreIndex::family_key(const Address &address) {
   FamilyKey key{};
-  std::transform(address.begin(), address.end(), key.begin(),
-                 [](const Address::Term &term) { return std::pair(term.name, term.scale); });
+  std::ranges::transform(address, key.begin(), [](const Address::Term &term) {
+    return std::pair(term.name, term.scale);
+  });
   return key;
 }
 
@@ -180,7 +181,7 @@ void StoreIndex::file_stores() {
       by_decl_.add(key_of(storage.decl), number, family);
       if (!may_be_aliased(storage.decl))
         continue;
-    } else if (!busiest.count(storage.pointer)) {
+    } else if (!busiest.contains(storage.pointer)) {
       storage.pointer = NULL_TREE;
     }
     const auto key = std::tuple(storage.decl != NULL_TREE, storage.pointer, storage.alias_set,

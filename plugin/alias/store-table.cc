@@ -18,8 +18,8 @@ void StoreTable::List::narrow(unsigned number, unsigned &before, unsigned &after
 
 void StoreTable::finish() {
   const auto by_key = [](const Entry &a, const Entry &b) { return a.key < b.key; };
-  if (!std::is_sorted(entries_.begin(), entries_.end(), by_key))
-    std::stable_sort(entries_.begin(), entries_.end(), by_key);
+  if (!std::ranges::is_sorted(entries_, by_key))
+    std::ranges::stable_sort(entries_, by_key);
   const auto continues = [&](size_t i) {
     return entries_[i].key == entries_[i - 1].key && entries_[i].family == entries_[i - 1].family;
   };

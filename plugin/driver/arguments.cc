@@ -18,9 +18,10 @@ std::optional<size_t> choose(const char *what, const std::string &word,
   const auto distance = [&](const std::string &choice) {
     return get_edit_distance(word.c_str(), choice.c_str());
   };
-  const auto nearest = std::min_element(
-      choices.begin(), choices.end(),
-      [&](const std::string &a, const std::string &b) { return distance(a) < distance(b); });
+  const auto nearest =
+      std::ranges::min_element(choices, [&](const std::string &a, const std::string &b) {
+        return distance(a) < distance(b);
+      });
   if (*nearest == word)
     return nearest - choices.begin();
   error_at(UNKNOWN_LOCATION, "ssaopt: unknown %s %qs; did you mean %qs?", what, word.c_str(),

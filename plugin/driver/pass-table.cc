@@ -120,7 +120,7 @@ void register_passes(const char *plugin_name, Request &request) {
              info->name);
   }
   // -fcompare-debug compiles everything a second time.
-  if (request.passes.count("report") && request.passes.at("report") && !flag_compare_debug)
+  if (request.passes.contains("report") && request.passes.at("report") && !flag_compare_debug)
     register_callback(
         plugin_name, PLUGIN_FINISH_UNIT,
         [](void *, void *report) { write_page(*static_cast<Report *>(report)); },

@@ -31,10 +31,11 @@ std::unordered_set<basic_block> cold_blocks(const std::vector<basic_block> &orde
     basic_block block = *next;
     // A loop that ends in a cold call is not cold itself: its back edge leads to a block that has
     // not been decided yet.
-    bool is_cold = EDGE_COUNT(block->succs) > 0 &&
-                   std::all_of(begin(block->succs), end(block->succs), [&](edge e) {
-                     return cold.count(e->dest) || ((e->flags & EDGE_EH) && !single_succ_p(block));
-                   });
+    bool is_cold =
+        EDGE_COUNT(block->succs) > 0 &&
+        std::all_of(begin(block->succs), end(block->succs), [&](edge e) {
+          return cold.contains(e->dest) || ((e->flags & EDGE_EH) && !single_succ_p(block));
+        });
     for (gimple *stmt : statements(block))
       is_cold |= is_cold_call(stmt);
     if (is_cold || probably_never_executed_bb_p(cfun, block))
@@ -54,12 +55,12 @@ void find_cold_regions(const std::function<bool(basic_block)> &is_wanted,
   calculate_dominance_info(CDI_DOMINATORS);
   const std::vector<basic_block> order = blocks_in_flow_order();
   const std::unordered_set<basic_block> cold = cold_blocks(order);
-  if (cold.count(order[0]) || lookup_attribute("cold", DECL_ATTRIBUTES(current_function_decl)))
+  if (cold.contains(order[0]) || lookup_attribute("cold", DECL_ATTRIBUTES(current_function_decl)))
     return;
   for (basic_block header : order) {
     // What follows a loop runs whenever the loop does, however the program ends.
     const auto ends_loop = [](edge e) { return single_exit(e->src->loop_father) == e; };
-    if (!cold.count(header) || !is_wanted(header) ||
+    if (!cold.contains(header) || !is_wanted(header) ||
         std::any_of(begin(header->preds), end(header->preds), ends_loop))
       continue;
     std::vector<basic_block> blocks;

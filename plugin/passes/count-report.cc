@@ -227,7 +227,7 @@ void finish_count() {
     return std::tuple(std::string_view(where.file ? where.file : ""), where.line, where.column,
                       DECL_UID(record));
   };
-  std::sort(records.begin(), records.end(), [&](tree a, tree b) { return place(a) < place(b); });
+  std::ranges::sort(records, [&](tree a, tree b) { return place(a) < place(b); });
   define_progress_function(progress_function());
   cgraph_build_static_cdtor('D', build_report(records), after_user_destructors);
 }

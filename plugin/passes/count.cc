@@ -39,16 +39,15 @@ bool may_not_come_back(gimple *stmt) {
 
 std::vector<edge> normal(std::vector<edge> edges) {
   const auto is_complex = [](edge e) { return (e->flags & EDGE_COMPLEX) != 0; };
-  edges.erase(std::remove_if(edges.begin(), edges.end(), is_complex), edges.end());
+  std::erase_if(edges, is_complex);
   return edges;
 }
 
 /// An iteration is a start of the loop's body. C and C++ lay the body out before the test of a
 /// `for` or `while`; Fortran puts the test first.
 void find_body(class loop *loop, const Region &region, Sites &sites) {
-  basic_block first =
-      *std::min_element(region.blocks().begin(), region.blocks().end(),
-                        [](basic_block a, basic_block b) { return a->index < b->index; });
+  basic_block first = std::ranges::min(
+      region.blocks(), [](basic_block a, basic_block b) { return a->index < b->index; });
   if (first == loop->header && lang_GNU_Fortran() && loop_exits_from_bb_p(loop, first)) {
     for (edge e : first->succs)
       if (region.contains(e->dest))

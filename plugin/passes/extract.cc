@@ -19,8 +19,8 @@ std::vector<Region> choose_regions(Extractor &extractor, ExtractMode mode, bool 
   std::unordered_set<basic_block> taken{whole};
   const auto consider = [&](const Region &found) {
     const Region region = found.with_handlers();
-    if (std::any_of(region.blocks().begin(), region.blocks().end(),
-                    [&](basic_block block) { return taken.count(block); }))
+    if (std::ranges::any_of(region.blocks(),
+                            [&](basic_block block) { return taken.contains(block); }))
       return;
     Checked<> eligible = extractor.check(region);
     if (eligible && mode == ExtractMode::Cold && !force)
@@ -30,7 +30,7 @@ std::vector<Region> choose_regions(Extractor &extractor, ExtractMode mode, bool 
     taken.insert(region.blocks().begin(), region.blocks().end());
     chosen.push_back(region);
   };
-  const auto is_free = [&](basic_block header) { return !taken.count(header); };
+  const auto is_free = [&](basic_block header) { return !taken.contains(header); };
   if (mode == ExtractMode::Cold)
     find_cold_regions(is_free, consider);
   else if (mode == ExtractMode::All)
@@ -55,7 +55,7 @@ void extract_from_current(Settings &settings, basic_block whole, int depth) {
     std::vector<Region> regions =
         choose_regions(extractor, settings.extract, settings.force, whole);
     // Last first: a new call then renames the memory state only as far as the next one.
-    std::reverse(regions.begin(), regions.end());
+    std::ranges::reverse(regions);
     for (Region &region : regions) {
       const location_t location = region.location();
       const char *kind = settings.extract == ExtractMode::Cold ? "unlikely"

@@ -156,7 +156,7 @@ private:
       return bb_has_abnormal_pred(merge.block);
     };
     if (reaching.merges.size() > (settings_.force ? most_forced_merges : most_merges) ||
-        std::any_of(reaching.merges.begin(), reaching.merges.end(), is_abnormal))
+        std::ranges::any_of(reaching.merges, is_abnormal))
       return {};
     std::vector<tree> values;
     for (const Definition &definition : reaching.definitions) {

@@ -10,7 +10,7 @@ constexpr const char *mark = "ssaopt silenced";
 
 bool warns(std::string_view pass) {
   constexpr std::array names{"bounds", "strlen", "uninit", "waccess", "wrestrict"};
-  return std::find(names.begin(), names.end(), pass) != names.end();
+  return std::ranges::contains(names, pass);
 }
 
 void override_gate(void *runs, void *) {

@@ -54,8 +54,7 @@ std::vector<gimple *> movable_in(basic_block arm) {
         (gimple_vuse(stmt) ||
          (POINTER_TYPE_P(TREE_TYPE(gimple_assign_lhs(stmt))) && !gimple_assign_single_p(stmt)));
     if (is_wanted && mentions_only_outer_names(stmt) &&
-        std::none_of(passed.begin(), passed.end(),
-                     [&](gimple *earlier) { return depends_on(stmt, earlier); }))
+        std::ranges::none_of(passed, [&](gimple *earlier) { return depends_on(stmt, earlier); }))
       movable.push_back(stmt);
     passed.push_back(stmt);
   }
@@ -90,8 +89,8 @@ std::vector<gimple *> find_common(basic_block branch) {
   for (gimple *first : arms[0]) {
     std::vector<gimple *> twins;
     for (const std::vector<gimple *> &arm : arms)
-      if (const auto twin = std::find_if(arm.begin(), arm.end(),
-                                         [&](gimple *stmt) { return are_twins(first, stmt); });
+      if (const auto twin =
+              std::ranges::find_if(arm, [&](gimple *stmt) { return are_twins(first, stmt); });
           twin != arm.end())
         twins.push_back(*twin);
     if (twins.size() == arms.size())

@@ -48,7 +48,7 @@ void apply_all(const std::vector<poly::PlannedNest> &plans, const char *suffix) 
   {
     Extractor extractor;
     for (const poly::FastPath &path : paths) {
-      std::for_each(path.functions.begin(), path.functions.end(), finish_generated);
+      std::ranges::for_each(path.functions, finish_generated);
       if (Checked<Extracted> extracted = extractor.extract(path.region, suffix)) {
         finish_generated(extracted->function);
         calls.emplace_back(&path, extracted->call);

@@ -28,8 +28,7 @@ std::string title_of(const Region &region) {
 void dump_region(const Region &region) {
   dump_line(title_of(region) + ", header " + number_of(region.header()));
   std::vector<basic_block> blocks = region.blocks();
-  std::sort(blocks.begin(), blocks.end(),
-            [](basic_block a, basic_block b) { return a->index < b->index; });
+  std::ranges::sort(blocks, [](basic_block a, basic_block b) { return a->index < b->index; });
   const auto print_edge = [](edge e) { return number_of(e->src) + "->" + number_of(e->dest); };
   const Boundary boundary = region.boundary();
   dump_list("blocks", blocks, number_of);

@@ -56,7 +56,7 @@ std::vector<std::string> read_lines(const std::string &path) {
     return lines;
   std::ifstream file(path, std::ios::binary);
   for (std::string text; std::getline(file, text);) {
-    if (lines.empty() && text.rfind("\xef\xbb\xbf", 0) == 0)
+    if (lines.empty() && text.starts_with("\xef\xbb\xbf"))
       text.erase(0, 3);
     std::istringstream pieces(text.empty() ? "\r" : text);
     for (std::string line; std::getline(pieces, line, '\r');)
@@ -71,7 +71,7 @@ public:
     if (!in_lto_p)
       files_.emplace_back(main_input_filename);
     for (const auto &entry : report.nests)
-      if (!std::count(files_.begin(), files_.end(), entry.first.first))
+      if (!std::ranges::contains(files_, entry.first.first))
         files_.push_back(entry.first.first);
     html_ << head << "<title>" << escaped(unit) << " - ssaopt</title>\n<h1>" << escaped(unit)
           << "</h1>\n";
@@ -85,7 +85,7 @@ public:
 
 private:
   std::optional<std::string> anchor(const Report::Line &line) const {
-    const auto file = std::find(files_.begin(), files_.end(), line.first);
+    const auto file = std::ranges::find(files_, line.first);
     if (file == files_.end() || line.second == 0)
       return std::nullopt;
     return "f" + std::to_string(file - files_.begin()) + "-" + std::to_string(line.second);

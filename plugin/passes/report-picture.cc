@@ -61,8 +61,8 @@ std::string draw_regions() {
       held.insert(rows.at(block));
     }
     for (int row : held)
-      if (int end = row; !held.count(row - 1)) {
-        while (held.count(end))
+      if (int end = row; !held.contains(row - 1)) {
+        while (held.contains(end))
           ++end;
         shapes += rectangle(kind, column * bar_width, row * row_height + 2, bar_width - 4,
                             (end - row) * row_height - 4, title);
@@ -81,7 +81,7 @@ std::string draw_regions() {
               (location == DECL_SOURCE_LOCATION(cfun->decl) ? "" : ", " + line_of(location)) +
               "</text>";
     for (edge e : block->succs)
-      if (rows.count(e->dest))
+      if (rows.contains(e->dest))
         shapes += arc(left + box_width, rows.at(block), rows.at(e->dest));
   }
   return "<svg role=\"img\" aria-label=\"Blocks and regions\"" +

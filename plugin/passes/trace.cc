@@ -80,8 +80,8 @@ private:
     const auto line = [](const Definition &definition) {
       return definition.stmt ? gimple_lineno(definition.stmt) : -1;
     };
-    std::stable_sort(definitions.begin(), definitions.end(),
-                     [&](const Definition &a, const Definition &b) { return line(a) < line(b); });
+    std::ranges::stable_sort(
+        definitions, [&](const Definition &a, const Definition &b) { return line(a) < line(b); });
     for (const Definition &definition : definitions)
       dump_line("    " + describe(definition));
     print_names();

@@ -70,7 +70,7 @@ public:
     before_ = original_cycles(planning, best->dependences, Locality::Streaming);
     before_if_cached_ = original_cycles(planning, best->dependences, Locality::Cached);
     planning.source_cycles = source_cycles_ =
-        before_if_cached_ / *std::max_element(planning.weights.begin(), planning.weights.end());
+        before_if_cached_ / std::ranges::max(planning.weights);
     best->plan(notes_);
     if (std::unique_ptr<Attempt> restated = challenge(*best, restate, least_gain))
       best = std::move(restated);

@@ -164,13 +164,12 @@ private:
         ++levels;
       return levels;
     };
-    std::stable_sort(own.begin(), own.end(),
-                     [&](eh_region a, eh_region b) { return depth(a) < depth(b); });
+    std::ranges::stable_sort(own, [&](eh_region a, eh_region b) { return depth(a) < depth(b); });
     const auto copy_label = [](tree label, void *remap) {
       return static_cast<Remapper *>(remap)->decl(label);
     };
     for (eh_region handler : own)
-      if (!handlers_.count(handler)) {
+      if (!handlers_.contains(handler)) {
         const std::unique_ptr<hash_map<void *, void *>> copies(
             duplicate_eh_regions(parent_, handler, 0, copy_label, &remap_));
         for (const auto &copy : *copies)
@@ -195,7 +194,7 @@ private:
       return get_or_create_ssa_default_def(cfun, std::exchange(parameter, DECL_CHAIN(parameter)));
     };
     std::vector<tree> arguments(signature_.inputs.size());
-    std::generate(arguments.begin(), arguments.end(), next_argument);
+    std::ranges::generate(arguments, next_argument);
     for (tree local : signature_.shared)
       remap_.share(local, next_argument());
     for (size_t i = 0; i < arguments.size(); ++i)
@@ -255,14 +254,13 @@ private:
       for (unsigned i = 0; i < gimple_asm_noutputs(assembly); ++i)
         results.push_back(TREE_VALUE(gimple_asm_output_op(assembly, i)));
     const auto is_memory = [](tree result) { return !result || TREE_CODE(result) != SSA_NAME; };
-    results.erase(std::remove_if(results.begin(), results.end(), is_memory), results.end());
+    std::erase_if(results, is_memory);
     return results;
   }
 
   void copy_blocks() {
     std::vector<basic_block> order = region_.blocks();
-    std::sort(order.begin(), order.end(),
-              [](basic_block a, basic_block b) { return a->index < b->index; });
+    std::ranges::sort(order, [](basic_block a, basic_block b) { return a->index < b->index; });
     basic_block previous = start_;
     for (basic_block block : order) {
       basic_block copy = previous = blocks_[block] = create_empty_bb(previous);

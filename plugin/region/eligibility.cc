@@ -43,9 +43,8 @@ bool is_tied_to_frame(internal_fn function) {
   const std::string_view name = internal_fn_name(function);
   const std::array<std::string_view, 9> prefixes{"GOMP_", "GOACC_", "CO_",   "ASAN_",   "HWASAN_",
                                                  "TSAN_", "UNIQUE", "LOOP_", "ABNORMAL"};
-  return std::any_of(prefixes.begin(), prefixes.end(), [&](std::string_view prefix) {
-    return name.substr(0, prefix.size()) == prefix;
-  });
+  return std::ranges::any_of(
+      prefixes, [&](std::string_view prefix) { return name.substr(0, prefix.size()) == prefix; });
 }
 
 /// Whether a `stack_save` inside the region precedes `call`, so that its space ends there too.
@@ -84,8 +83,7 @@ bool must_stay(gcall *call, const Region &region) {
   const auto stays_inside = [&](tree level) {
     const std::vector<use_operand_p> uses = real_uses(level);
     return region.contains(defining_block(level)) &&
-           std::none_of(uses.begin(), uses.end(),
-                        [&](use_operand_p use) { return region.is_outside(use); });
+           std::ranges::none_of(uses, [&](use_operand_p use) { return region.is_outside(use); });
   };
   switch (DECL_FUNCTION_CODE(callee)) {
   case BUILT_IN_STACK_SAVE:
@@ -156,7 +154,7 @@ Checked<Exceptions> check_exceptions(const Region &region, const Mentions &all) 
   Exceptions exceptions;
   std::set<int> destinations;
   const auto claim = [&](eh_region handler) {
-    if (!std::count(exceptions.own.begin(), exceptions.own.end(), handler))
+    if (!std::ranges::contains(exceptions.own, handler))
       exceptions.own.push_back(handler);
   };
   for (basic_block block : region.blocks())

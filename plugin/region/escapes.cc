@@ -8,9 +8,7 @@ namespace ssaopt {
 
 std::vector<use_operand_p> escaping_uses(const Region &region, tree output) {
   std::vector<use_operand_p> uses = real_uses(output);
-  uses.erase(std::remove_if(uses.begin(), uses.end(),
-                            [&](use_operand_p use) { return !region.is_outside(use); }),
-             uses.end());
+  std::erase_if(uses, [&](use_operand_p use) { return !region.is_outside(use); });
   return uses;
 }
 

@@ -121,7 +121,7 @@ private:
     tree base =
         TREE_CODE(value) == ADDR_EXPR ? get_base_address(TREE_OPERAND(value, 0)) : NULL_TREE;
     if (base && DECL_P(base) && auto_var_in_fn_p(base, current_function_decl) &&
-        !std::count(signature_.shared.begin(), signature_.shared.end(), base))
+        !std::ranges::contains(signature_.shared, base))
       signature_.shared.push_back(base);
   }
 
@@ -152,8 +152,7 @@ private:
       make_single_succ_edge(chooser, targets[0], EDGE_FALLTHRU);
       return;
     }
-    const profile_count total =
-        std::accumulate(counts.begin(), counts.end(), profile_count::zero());
+    const profile_count total = std::ranges::fold_left(counts, profile_count::zero(), std::plus());
     auto_vec<tree> cases;
     for (size_t i = 0; i < targets.size(); ++i) {
       make_edge(chooser, targets[i], 0)->probability =
@@ -223,8 +222,7 @@ private:
       return e->dest->loop_father != call_block_->loop_father;
     };
     const std::vector<edge> exits = region_.exits();
-    const bool reshapes_loops =
-        exits.empty() || std::any_of(exits.begin(), exits.end(), changes_loop);
+    const bool reshapes_loops = exits.empty() || std::ranges::any_of(exits, changes_loop);
     for (basic_block block : region_.blocks()) {
       for (tree name : names_defined_in(block))
         reset_debug_uses(name, [](basic_block) { return true; });

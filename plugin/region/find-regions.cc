@@ -26,14 +26,12 @@ std::vector<basic_block> branch_blocks(basic_block branch) {
     basic_block block = doubtful.back();
     doubtful.pop_back();
     const bool entered = std::any_of(begin(block->preds), end(block->preds),
-                                     [&](edge e) { return !members.count(e->src); });
+                                     [&](edge e) { return !members.contains(e->src); });
     if (block != branch && entered && members.erase(block))
       for (edge e : block->succs)
         doubtful.push_back(e->dest);
   }
-  blocks.erase(std::remove_if(blocks.begin(), blocks.end(),
-                              [&](basic_block block) { return !members.count(block); }),
-               blocks.end());
+  std::erase_if(blocks, [&](basic_block block) { return !members.contains(block); });
   return blocks;
 }
 

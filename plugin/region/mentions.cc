@@ -29,7 +29,7 @@ bool outlives(const Region &region, const LastWords &ended) {
     for (edge e : block->succs)
       if (!region.contains(e->dest))
         return true;
-      else if (!ended.count(e->dest) && seen.insert(e->dest).second)
+      else if (!ended.contains(e->dest) && seen.insert(e->dest).second)
         alive.push_back(e->dest);
   }
   return false;

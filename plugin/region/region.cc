@@ -8,8 +8,8 @@ namespace ssaopt {
 namespace {
 
 void sort_by_version(std::vector<tree> &names) {
-  std::sort(names.begin(), names.end(),
-            [](tree a, tree b) { return SSA_NAME_VERSION(a) < SSA_NAME_VERSION(b); });
+  std::ranges::sort(names,
+                    [](tree a, tree b) { return SSA_NAME_VERSION(a) < SSA_NAME_VERSION(b); });
   names.erase(std::unique(names.begin(), names.end()), names.end());
 }
 
@@ -22,7 +22,7 @@ Checked<Region> Region::of_blocks(std::vector<basic_block> blocks) {
   Region region(std::move(blocks));
   const auto is_fixed = [](basic_block block) { return block->index < NUM_FIXED_BLOCKS; };
   if (region.members_.size() != region.blocks_.size() ||
-      std::any_of(region.blocks_.begin(), region.blocks_.end(), is_fixed))
+      std::ranges::any_of(region.blocks_, is_fixed))
     return Refusal{Reason::ControlFlow, "a region takes real blocks, each once"};
   const auto is_entered = [&](basic_block block) {
     return std::any_of(begin(block->preds), end(block->preds),
@@ -124,7 +124,7 @@ Boundary Region::boundary() const {
     }
     for (tree name : names_defined_in(block)) {
       const std::vector<use_operand_p> uses = real_uses(name);
-      if (std::any_of(uses.begin(), uses.end(), [&](use_operand_p use) { return is_outside(use); }))
+      if (std::ranges::any_of(uses, [&](use_operand_p use) { return is_outside(use); }))
         boundary.outputs.push_back(name);
     }
   }

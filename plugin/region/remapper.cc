@@ -172,13 +172,13 @@ tree Remapper::find_unknown(tree *node, int *descend, void *data) {
   *descend = !TYPE_P(*node);
   const bool is_parents =
       TREE_CODE(*node) == SSA_NAME || (DECL_P(*node) && auto_var_in_fn_p(*node, remap.src_fn));
-  return is_parents && (!remap.copies_.get(*node) || remap.addresses_.count(*node)) ? *node
-                                                                                    : NULL_TREE;
+  return is_parents && (!remap.copies_.get(*node) || remap.addresses_.contains(*node)) ? *node
+                                                                                       : NULL_TREE;
 }
 
 bool Remapper::debug_bind(gimple *bind) {
   tree variable = gimple_debug_bind_get_var(bind);
-  if (TREE_CODE(variable) == LABEL_DECL || addresses_.count(variable))
+  if (TREE_CODE(variable) == LABEL_DECL || addresses_.contains(variable))
     return false;
   for_debug_ = true;
   if (gimple_debug_bind_has_value_p(bind) &&

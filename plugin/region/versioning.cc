@@ -131,7 +131,7 @@ void Versioning::commit() {
   gimple_stmt_iterator marker = gsi_for_stmt(leave_);
   gsi_remove(&marker, true);
   const auto changes_loop = [&](edge e) { return e->dest->loop_father != fallback_->loop_father; };
-  if (std::any_of(exits_.begin(), exits_.end(), changes_loop))
+  if (std::ranges::any_of(exits_, changes_loop))
     loops_state_set(LOOPS_NEED_FIXUP);
 }
 

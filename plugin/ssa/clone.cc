@@ -10,9 +10,9 @@ using BlockSet = std::unordered_set<basic_block>;
 /// Tells GCC's block copier which loop each copy belongs to.
 void copy_loops(const std::vector<basic_block> &blocks, const BlockSet &members) {
   const auto is_inside = [&](class loop *loop) {
-    return members.count(loop->header) &&
+    return members.contains(loop->header) &&
            std::all_of(begin(loop->header->preds), end(loop->header->preds), [&](edge e) {
-             return members.count(e->src) || !flow_bb_inside_loop_p(loop, e->src);
+             return members.contains(e->src) || !flow_bb_inside_loop_p(loop, e->src);
            });
   };
   for (basic_block block : blocks)
@@ -77,7 +77,7 @@ Clone clone_blocks(std::vector<basic_block> blocks, edge original_entry, edge en
         SET_USE(use, clone.of(USE_FROM_PTR(use)));
     }
     for (edge e : blocks[i]->succs) {
-      const bool stays = members.count(e->dest) != 0;
+      const bool stays = members.contains(e->dest);
       edge copy = find_edge(clone.blocks[i], stays ? get_bb_copy(e->dest) : e->dest);
       redirect_edge_var_map_clear(copy);
       copy_arguments(e, copy, clone, stays);
@@ -86,7 +86,7 @@ Clone clone_blocks(std::vector<basic_block> blocks, edge original_entry, edge en
   free_original_copy_tables();
   for (basic_block block : blocks)
     for (tree name : names_defined_in(block))
-      reset_debug_uses(name, [&](basic_block user) { return !members.count(user); });
+      reset_debug_uses(name, [&](basic_block user) { return !members.contains(user); });
 
   redirect_edge_and_branch(entry, clone.blocks[0]);
   redirect_edge_var_map_clear(entry);

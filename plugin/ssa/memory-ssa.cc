@@ -91,18 +91,18 @@ Checked<> check_self_contained(edge entry, const std::vector<basic_block> &block
   size_t entries = 0;
   for (basic_block block : blocks) {
     for (edge e : block->preds)
-      if (!members.count(e->src)) {
+      if (!members.contains(e->src)) {
         if (block != entry->dest)
           return Refusal{Reason::SeveralEntries, "control enters at several of the blocks"};
         ++entries;
       }
     for (tree name : names_defined_in(block))
       for (use_operand_p use : real_uses(name))
-        if (!members.count(reading_block(use)))
+        if (!members.contains(reading_block(use)))
           return Refusal{Reason::InvalidStatement,
                          quoted(dump_text(name)) + " is used beyond the blocks"};
   }
-  if (entry->dest != blocks[0] || members.count(entry->src) || entries < 2)
+  if (entry->dest != blocks[0] || members.contains(entry->src) || entries < 2)
     return Refusal{Reason::InvalidEdge, "the edge is not one of several into the first block"};
   return {};
 }
@@ -335,7 +335,7 @@ Checked<Clone> MemorySsa::clone(edge entry, const std::vector<basic_block> &bloc
   open(blocks[0]);
   for (basic_block block : blocks)
     for (edge e : block->succs)
-      if (!members.count(e->dest) && e->dest->index != EXIT_BLOCK)
+      if (!members.contains(e->dest) && e->dest->index != EXIT_BLOCK)
         open(e->dest);
   free_dominance_info(CDI_DOMINATORS);
   Clone copy = clone_blocks(blocks, entry, entry);

@@ -28,7 +28,7 @@ void pass_on(const Incoming &incoming, const std::vector<edge> &edges, edge onwa
   const auto differs = [first = value](const auto &argument) {
     return !operand_equal_for_phi_arg_p(argument.first, first);
   };
-  if (std::any_of(incoming.arguments.begin(), incoming.arguments.end(), differs)) {
+  if (std::ranges::any_of(incoming.arguments, differs)) {
     tree result = gimple_phi_result(incoming.phi);
     value = copy_ssa_name(result);
     location = UNKNOWN_LOCATION;

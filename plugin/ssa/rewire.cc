@@ -145,9 +145,8 @@ std::vector<tree> rewire(tree variable, std::vector<NewDefinition> definitions) 
   const auto ends_in_block = [&](const NewDefinition &definition) {
     return !rewire_own_block(definition);
   };
-  definitions.erase(std::remove_if(definitions.begin(), definitions.end(), ends_in_block),
-                    definitions.end());
-  std::sort(definitions.begin(), definitions.end(), [](const auto &a, const auto &b) {
+  std::erase_if(definitions, ends_in_block);
+  std::ranges::sort(definitions, [](const auto &a, const auto &b) {
     return std::pair(SSA_NAME_VERSION(a.previous), SSA_NAME_VERSION(a.version)) <
            std::pair(SSA_NAME_VERSION(b.previous), SSA_NAME_VERSION(b.version));
   });

@@ -51,9 +51,7 @@ private:
     int node = -1;
 
     explicit operator bool() const { return version || node >= 0; }
-    bool operator!=(const Value &other) const {
-      return version != other.version || node != other.node;
-    }
+    bool operator==(const Value &) const = default;
   };
 
   struct Node {

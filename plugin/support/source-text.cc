@@ -36,7 +36,7 @@ std::string value_text(tree value) {
 
 std::string operator_name(tree_code code) {
   std::string name = op_symbol_code(code);
-  if (name.find("<<<") == std::string::npos && !ISALPHA(name[0]))
+  if (!name.contains("<<<") && !ISALPHA(name[0]))
     return name;
   name = get_tree_code_name(code);
   return name.erase(std::min(name.size(), name.rfind("_expr")));

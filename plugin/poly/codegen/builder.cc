@@ -48,7 +48,7 @@ tree Builder::vector_of(tree vector_type, const std::vector<tree> &lanes) {
   vec<constructor_elt, va_gc> *elements = nullptr;
   for (tree value : lanes)
     CONSTRUCTOR_APPEND_ELT(elements, NULL_TREE, value);
-  if (std::all_of(lanes.begin(), lanes.end(), [](tree value) { return CONSTANT_CLASS_P(value); }))
+  if (std::ranges::all_of(lanes, [](tree value) { return CONSTANT_CLASS_P(value); }))
     return build_vector_from_ctor(vector_type, elements);
   return emit(gimple_build_assign(NULL_TREE, build_constructor(vector_type, elements)),
               vector_type);

@@ -20,7 +20,7 @@ void at_place(Values &values, const Node &node, const Counters &counters,
 
 tree load(Values &values, const Node &read, const Counters &counters) {
   Builder &builder = values.builder();
-  if (!values.plan().placements.count(&read))
+  if (!values.plan().placements.contains(&read))
     return builder.load(values.reference(read, counters, read.type));
   Local value(read.type, "expanded");
   at_place(values, read, counters, [&](tree place) { builder.write(value, builder.load(place)); });

@@ -147,8 +147,7 @@ Lanes LaneOperations::compute_truth(const Node &node, const std::vector<Lanes> &
   tree compared = operand_type(node, 0);
   if (!is_truth(compared))
     return compare(node.code, compared, operands[0], operands[1]);
-  const auto first_mask =
-      std::find_if_not(operands.begin(), operands.end(), std::mem_fn(&Lanes::is_uniform));
+  const auto first_mask = std::ranges::find_if_not(operands, &Lanes::is_uniform);
   tree element = first_mask->mask_of;
   std::vector<tree> masks;
   masks.reserve(operands.size());
@@ -185,7 +184,7 @@ std::optional<Lanes> LaneOperations::compute_masked(const Node &node,
                                                     const std::vector<Lanes> &operands,
                                                     const Lanes &guard) {
   if (lanes_ == 1 || !has_masked_form(node, lanes_) ||
-      std::all_of(operands.begin(), operands.end(), std::mem_fn(&Lanes::is_uniform)))
+      std::ranges::all_of(operands, &Lanes::is_uniform))
     return std::nullopt;
   tree type = type_for(node.type);
   tree chooser = mask(guard, node.type);
@@ -233,7 +232,7 @@ Lanes LaneOperations::compute(const Node &node, const std::vector<Lanes> &operan
   values.reserve(operands.size());
   for (const Lanes &operand : operands)
     values.push_back(operand.value);
-  if (std::all_of(operands.begin(), operands.end(), std::mem_fn(&Lanes::is_uniform)))
+  if (std::ranges::all_of(operands, &Lanes::is_uniform))
     return {poly::compute(builder_, node, values)};
   if (!has_vector_form(node, statement_, lanes_))
     return by_lane(node, operands);

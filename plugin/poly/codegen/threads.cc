@@ -131,7 +131,7 @@ TaskLoop emit_task_loop(Values &values, const Parallel &parallel,
                         const std::function<void()> &emit_body) {
   Builder &builder = values.builder();
   const std::vector<const Node *> nodes = nodes_in(values.nest(), parallel.body);
-  const bool sets_errno = std::any_of(nodes.begin(), nodes.end(), std::mem_fn(&Node::sets_errno));
+  const bool sets_errno = std::ranges::any_of(nodes, &Node::sets_errno);
   tree count = values.number(parallel.count);
   tree next = shared_word(builder, "next_task");
   tree error = sets_errno ? shared_word(builder, "error") : NULL_TREE;

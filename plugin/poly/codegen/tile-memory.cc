@@ -232,7 +232,7 @@ void TileMemory::store(size_t node, Copy copy, const Lanes &value,
   tree type = nodes_[node].type;
   if (Local *local = values_.register_of(nodes_[node]))
     return builder_.write(*local, value.value);
-  if (tile_.extremes.count(node))
+  if (tile_.extremes.contains(node))
     return store_lane(node, copy, 0, value.value);
   const bool is_plain = !guard && !is_clipped();
   const bool is_reversed = is_plain && treatment(node).stride == -1;
@@ -267,7 +267,7 @@ std::vector<tree> TileMemory::load_turned(size_t node, Copy copy, int shift) {
   }
   lanes_.transpose(steps);
   if (treatment(node).turned < 0)
-    std::reverse(steps.begin(), steps.end());
+    std::ranges::reverse(steps);
   return steps;
 }
 
@@ -283,7 +283,7 @@ void TileMemory::prefetch(size_t node, Copy copy) {
 void TileMemory::store_turned(size_t node, Copy copy, std::vector<tree> steps) {
   has_stored_vector_ = true;
   if (treatment(node).turned < 0)
-    std::reverse(steps.begin(), steps.end());
+    std::ranges::reverse(steps);
   lanes_.transpose(steps);
   for (int lane = 0; lane < shape_.lanes; ++lane)
     builder_.store(

@@ -23,9 +23,8 @@ public:
                (treatment(i).held ? other.same_place(node)
                                   : !treatment(&other - nodes_.data()).held);
       };
-      bool shared =
-          node.kind != Kind::Write &&
-          !(node.kind == Kind::Read && std::any_of(nodes_.begin(), nodes_.end(), rewrites));
+      bool shared = node.kind != Kind::Write &&
+                    !(node.kind == Kind::Read && std::ranges::any_of(nodes_, rewrites));
       for (int operand : node.operands)
         shared &= is_shared_[operand];
       is_shared_.push_back(shared && (node.guard == Node::none || is_shared_[node.guard]));
@@ -72,7 +71,7 @@ private:
   }
 
   Key cell_key(size_t node, Copy copy) const {
-    const auto first = std::find_if(nodes_.begin(), nodes_.end(), [&](const Node &other) {
+    const auto first = std::ranges::find_if(nodes_, [&](const Node &other) {
       return other.is_access() && other.same_place(nodes_[node]);
     });
     return key(first - nodes_.begin(), copy);
@@ -149,7 +148,7 @@ private:
       builder_.write(lowest_roots_.try_emplace(index, type, "lowest").first->second,
                      build_zero_cst(type));
     }
-    if (!treatment(index).held || cells_.count(cell_key(index, {})))
+    if (!treatment(index).held || cells_.contains(cell_key(index, {})))
       return;
     locate(builder_, node);
     if (is_staged(index))
@@ -157,12 +156,11 @@ private:
         tree value = memory_.load(index, {}).value;
         builder_.store(staged(index, number), value);
       });
-    const bool is_extreme =
-        std::any_of(tile_.extremes.begin(), tile_.extremes.end(),
-                    [&](const auto &kept) { return nodes_[kept.first].same_place(node); });
+    const bool is_extreme = std::ranges::any_of(
+        tile_.extremes, [&](const auto &kept) { return nodes_[kept.first].same_place(node); });
     const char *name = values_.nest().arrays[node.array].name.c_str();
     each_copy([&](Copy copy) {
-      if (cells_.count(cell_key(index, copy)))
+      if (cells_.contains(cell_key(index, copy)))
         return;
       tree value =
           is_staged(index) ? builder_.load(staged(index, copy)) : memory_.load(index, copy).value;
@@ -176,11 +174,11 @@ private:
   /// changed.
   void release(size_t index) {
     const Node &node = nodes_[index];
-    if (node.kind != Kind::Write || !treatment(index).held || !cells_.count(cell_key(index, {})))
+    if (node.kind != Kind::Write || !treatment(index).held || !cells_.contains(cell_key(index, {})))
       return;
     const bool is_certain =
         values_.nest().arrays[node.array].is_scalar ||
-        std::any_of(nodes_.begin(), nodes_.end(), [&](const Node &other) {
+        std::ranges::any_of(nodes_, [&](const Node &other) {
           return other.kind == Kind::Write && other.same_place(node) && other.guard == Node::none;
         });
     const auto store = [&](Copy copy, const Lanes &value) {
@@ -268,7 +266,7 @@ private:
       tree type = nodes_[node.operands[i]].type;
       operands[i] = lanes_.select(type, *guard, operands[i], {build_one_cst(type)});
     }
-    if (lowest_roots_.count(index) && !operands[0].is_uniform()) {
+    if (lowest_roots_.contains(index) && !operands[0].is_uniform()) {
       Local &lowest = lowest_roots_.at(index);
       const Lanes is_valid =
           lanes_.compare(UNGE_EXPR, node.type, operands[0], {build_zero_cst(node.type)});
@@ -300,7 +298,7 @@ private:
         return steps_.read(i, copy);
       if (treatment(i).packed)
         return {load_packed(i, copy.vector)};
-      if (tile_.slides.count({i, copy.row}))
+      if (tile_.slides.contains({i, copy.row}))
         return {slide(tile_.slides.at({i, copy.row}))};
       return cell ? Lanes{builder_.read(*cell)} : memory_.load(i, copy, guard);
     case Kind::Write:
@@ -325,7 +323,7 @@ private:
         return boolean_true_node;
       if (!known[index].value) {
         work_out(nodes_[index].guard);
-        std::for_each(nodes_[index].operands.begin(), nodes_[index].operands.end(), work_out);
+        std::ranges::for_each(nodes_[index].operands, work_out);
         known[index] = evaluate(index, {}, known);
       }
       return known[index].value;

@@ -107,7 +107,7 @@ std::vector<Statement> expand_arrays(Nest &nest) {
         accesses[node.array].push_back({&nest, &statement, &node});
   std::vector<Statement> copies;
   for (auto &[array, own] : accesses)
-    if (std::all_of(own.begin(), own.end(), is_exact))
+    if (std::ranges::all_of(own, is_exact))
       expand_array(nest, own, copies);
   return copies;
 }

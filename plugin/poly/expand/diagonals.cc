@@ -48,12 +48,10 @@ private:
     const auto is_own = [&](const Node &node) {
       return node.is_access() && nest_.arrays[node.array].home == outer_;
     };
-    return std::all_of(
-        nest_.statements.begin(), nest_.statements.end(), [&](const Statement &statement) {
-          return !is_inside(statement) ||
-                 (nest_.outline.encloses(inner_, statement.loop) &&
-                  std::none_of(statement.nodes.begin(), statement.nodes.end(), is_own));
-        });
+    return std::ranges::all_of(nest_.statements, [&](const Statement &statement) {
+      return !is_inside(statement) || (nest_.outline.encloses(inner_, statement.loop) &&
+                                       std::ranges::none_of(statement.nodes, is_own));
+    });
   }
 
   /// The subscripts of a write that walks diagonals, if they can serve as counters.
@@ -107,7 +105,7 @@ private:
     for (std::int64_t down : {1, -1})
       for (std::int64_t along : {1, -1}) {
         const Forms forms{scaled(subscripts[0], down), scaled(subscripts[1], along)};
-        if (!std::all_of(dependences.begin(), dependences.end(), [&](const Dependence &dependence) {
+        if (!std::ranges::all_of(dependences, [&](const Dependence &dependence) {
               return keeps_order(dependence, forms);
             }))
           continue;

@@ -59,10 +59,9 @@ bool copies_itself(const Event &write) {
 }
 
 void insert_in_order(Nest &nest, Statement statement) {
-  const auto later =
-      std::find_if(nest.statements.begin(), nest.statements.end(), [&](const Statement &other) {
-        return other.is_scan || other.position > statement.position;
-      });
+  const auto later = std::ranges::find_if(nest.statements, [&](const Statement &other) {
+    return other.is_scan || other.position > statement.position;
+  });
   nest.statements.insert(later, std::move(statement));
 }
 

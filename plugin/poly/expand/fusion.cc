@@ -16,8 +16,8 @@ bool copies_back(const Nest &nest, const Statement &filler, const Statement &cop
       nest.arrays[nodes[0].array].is_scalar || nest.arrays[nodes[1].array].is_scalar)
     return false;
   const auto has = [&](Kind kind, int array) {
-    return std::any_of(filler.nodes.begin(), filler.nodes.end(),
-                       [&](const Node &node) { return node.kind == kind && node.array == array; });
+    return std::ranges::any_of(
+        filler.nodes, [&](const Node &node) { return node.kind == kind && node.array == array; });
   };
   return has(Kind::Write, nodes[0].array) && has(Kind::Read, nodes[0].array) &&
          has(Kind::Read, nodes[1].array);
@@ -26,8 +26,9 @@ bool copies_back(const Nest &nest, const Statement &filler, const Statement &cop
 /// Whether the statement has an innermost loop to itself.
 bool is_alone(const Nest &nest, const Statement &statement) {
   return nest.outline.is_innermost(statement.loop) &&
-         std::count_if(nest.statements.begin(), nest.statements.end(),
-                       [&](const Statement &other) { return other.loop == statement.loop; }) == 1;
+         std::ranges::count_if(nest.statements, [&](const Statement &other) {
+           return other.loop == statement.loop;
+         }) == 1;
 }
 
 /// The statement `index` in the loop of `host`, just after that and as few iterations late as keeps
@@ -52,7 +53,7 @@ std::optional<Statement> moved_behind(Nest &nest, size_t index, const Statement 
                                          nest, is_from ? moved : nest.statements[dependence.from],
                                          is_to ? moved : nest.statements[dependence.to], pairs));
     };
-    if (std::all_of(dependences.begin(), dependences.end(), keeps_order))
+    if (std::ranges::all_of(dependences, keeps_order))
       return moved;
   }
   return std::nullopt;

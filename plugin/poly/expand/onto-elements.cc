@@ -77,8 +77,7 @@ private:
     const auto is_covered = [&](const Event &event) {
       return event.cells().domain().is_subset(element_for(event, elements).domain());
     };
-    return std::all_of(writes_.begin(), writes_.end(), is_covered) &&
-           std::all_of(reads_.begin(), reads_.end(), is_covered);
+    return std::ranges::all_of(writes_, is_covered) && std::ranges::all_of(reads_, is_covered);
   }
 
   /// `store`, and the stores to the same place that other iterations run instead.
@@ -109,9 +108,9 @@ private:
     std::vector<bool> depends;
     depends.reserve(event.statement->nodes.size());
     for (const Node &node : event.statement->nodes)
-      depends.push_back((node.kind == Kind::Read && node.array == scalar_) ||
-                        std::any_of(node.operands.begin(), node.operands.end(),
-                                    [&](int operand) { return depends[operand]; }));
+      depends.push_back(
+          (node.kind == Kind::Read && node.array == scalar_) ||
+          std::ranges::any_of(node.operands, [&](int operand) { return depends[operand]; }));
     return depends[event.index];
   }
 
@@ -141,15 +140,14 @@ private:
   bool try_destination(const std::vector<Event> &stores) {
     // One element for several iterations would tie them together again.
     if (!cover(stores) || !cells_named(stores).is_injective() ||
-        !std::all_of(stores.begin(), stores.end(),
-                     [&](const Event &store) { return may_end_in(store); }))
+        !std::ranges::all_of(stores, [&](const Event &store) { return may_end_in(store); }))
       return false;
     std::vector<Event> needless;
     for (const Event &store : stores)
       if (is_twin(store) || stores_scalar(store))
         needless.push_back(is_twin(store) ? writes_.back() : store);
     move_onto(stores);
-    std::for_each(needless.begin(), needless.end(), erase);
+    std::ranges::for_each(needless, erase);
     if (const Event &first = writes_.front(); first.writes() && copies_itself(first))
       erase(first);
     return true;

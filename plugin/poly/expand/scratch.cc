@@ -25,11 +25,10 @@ bool is_certain(const Event &event) {
 bool allows_long_loops(const isl::set &some, const isl::set &all) {
   constexpr std::int64_t large = 100;
   const std::vector<isl::id> parameters = parameters_of(all);
-  return !some.is_empty() &&
-         std::all_of(parameters.begin(), parameters.end(), [&](const isl::id &id) {
-           const isl::set is_large = parameter_on(all, id).ge_set(constant_on(all, large));
-           return all.is_disjoint(is_large) || !some.is_disjoint(is_large);
-         });
+  return !some.is_empty() && std::ranges::all_of(parameters, [&](const isl::id &id) {
+    const isl::set is_large = parameter_on(all, id).ge_set(constant_on(all, large));
+    return all.is_disjoint(is_large) || !some.is_disjoint(is_large);
+  });
 }
 
 /// The instance of another statement that each instance of one has to do with.
@@ -92,7 +91,7 @@ public:
   /// cells of an array that is none of the `freed`, and that is more than a total.
   bool is_tied(const std::set<int> &freed) const {
     for (int array = 0; static_cast<size_t>(array) < nest_.arrays.size(); ++array) {
-      const std::vector<Event> events = nest_.arrays[array].is_scalar || freed.count(array)
+      const std::vector<Event> events = nest_.arrays[array].is_scalar || freed.contains(array)
                                             ? std::vector<Event>()
                                             : events_at_home(array);
       for (const Event &write : events)
@@ -143,11 +142,13 @@ private:
   bool is_simple(const std::vector<Event> &events) const {
     const Array &array = nest_.arrays[array_];
     tree type = events[0].node().type;
-    const auto has_fixed_stride = [](const Level &level) { return level.stride.as_constant(); };
+    const auto has_fixed_stride = [](const Level &level) {
+      return level.stride.as_constant().has_value();
+    };
     return !array.table && array.layout.levels[0].stride == int_size_in_bytes(type) &&
-           std::all_of(array.layout.levels.begin(), array.layout.levels.end(), has_fixed_stride) &&
-           !std::all_of(events.begin(), events.end(), std::mem_fn(&Event::writes)) &&
-           std::all_of(events.begin(), events.end(), [&](const Event &event) {
+           std::ranges::all_of(array.layout.levels, has_fixed_stride) &&
+           !std::ranges::all_of(events, &Event::writes) &&
+           std::ranges::all_of(events, [&](const Event &event) {
              return is_exact(event) && !event.statement->is_scan &&
                     types_compatible_p(event.node().type, type);
            });
@@ -234,7 +235,7 @@ private:
   /// Whether another access finds an element of `store` after `write`, moved there, has spoilt it.
   bool is_disturbed(const Event &write, const Link &link, const Event &store) const {
     const std::vector<Event> others = events_at_home(store.node().array);
-    return std::any_of(others.begin(), others.end(), [&](const Event &other) {
+    return std::ranges::any_of(others, [&](const Event &other) {
       const isl::set spoilt =
           in_order(write, other, meetings(link.partners.apply_range(store.cells()), other.cells()))
               .range();
@@ -275,7 +276,7 @@ private:
   /// Whether `source`'s cell may be written again before the linked instance of `read`.
   bool is_overwritten(const Event &source, const Event &read, const Link &link) const {
     const std::vector<Event> events = events_at_home(source.node().array);
-    return std::any_of(events.begin(), events.end(), [&](const Event &write) {
+    return std::ranges::any_of(events, [&](const Event &write) {
       return write.writes() &&
              !in_order(write, read, link.partners.apply_range(followers(source, write)).reverse())
                   .is_empty();
@@ -288,7 +289,7 @@ private:
     std::set<int> needed{write.node().operands[0]};
     std::ptrdiff_t operations = 0;
     for (int index = write.index; index-- > 0;) {
-      if (!needed.count(index))
+      if (!needed.contains(index))
         continue;
       const Event step{write.statement, index};
       const Node &node = step.node();
@@ -309,7 +310,7 @@ private:
     const int added = static_cast<int>(needed.size()) - 1;
     const auto shift = [&](int &input) { input += input >= read.index ? added : 0; };
     for (Node &node : nodes) {
-      std::for_each(node.operands.begin(), node.operands.end(), shift);
+      std::ranges::for_each(node.operands, shift);
       shift(node.guard);
     }
     auto place = nodes.erase(nodes.begin() + read.index);

@@ -40,7 +40,7 @@ std::optional<Chain> find_chain(const Event &write) {
   Chain chain;
   for (const Node &node : write.statement->nodes) {
     const auto is_link = [&](int input) { return input != Node::none && chain.links[input]; };
-    const bool uses = std::any_of(node.operands.begin(), node.operands.end(), is_link);
+    const bool uses = std::ranges::any_of(node.operands, is_link);
     const bool reads = node.array == total.array && &node != &total;
     if (is_link(node.guard) ||
         (&node == &total ? !uses : uses && !extend(chain, node, total.type)) ||
@@ -157,8 +157,8 @@ bool is_held_back(const Nest &nest, const Statement &statement) {
   };
   const unsigned depth = statement.domain.tuple_dim();
   return depth > 1 && nest.outline.is_innermost(statement.loop) &&
-         (std::any_of(statement.nodes.begin(), statement.nodes.end(), crosses_rows) ||
-          std::any_of(statement.nodes.begin(), statement.nodes.end(), reuses_row)) &&
+         (std::ranges::any_of(statement.nodes, crosses_rows) ||
+          std::ranges::any_of(statement.nodes, reuses_row)) &&
          is_unlinked(statement.domain, depth - 1);
 }
 
@@ -171,7 +171,7 @@ std::optional<std::pair<Event, Chain>> find_total(Nest &nest, int scalar) {
              nest.outline.encloses(write.statement->loop, other.statement->loop);
     };
     if (write.writes() && is_held_back(nest, *write.statement) &&
-        std::none_of(events.begin(), events.end(), interferes))
+        std::ranges::none_of(events, interferes))
       if (std::optional<Chain> chain = find_chain(write))
         return std::pair(write, *std::move(chain));
   }

@@ -4,7 +4,7 @@ namespace ssaopt::poly {
 namespace {
 
 bool stores_along(const Nest &nest, const Statement &statement, LoopId loop) {
-  return std::any_of(statement.nodes.begin(), statement.nodes.end(), [&](const Node &node) {
+  return std::ranges::any_of(statement.nodes, [&](const Node &node) {
     return node.kind == Node::Kind::Write && nest.atoms.varies_in(node.polynomial) & only(loop);
   });
 }

@@ -11,13 +11,11 @@ bool is_row_certain(const Nest &nest, const Node &access) {
   if (access.guard == Node::none || !access.depends_on_data)
     return true;
   const auto holds = [&](const Statement &own) {
-    return std::any_of(own.nodes.begin(), own.nodes.end(),
-                       [&](const Node &node) { return &node == &access; });
+    return std::ranges::any_of(own.nodes, [&](const Node &node) { return &node == &access; });
   };
-  const Statement &statement = *std::find_if(nest.statements.begin(), nest.statements.end(), holds);
+  const Statement &statement = *std::ranges::find_if(nest.statements, holds);
   const Node &guard = statement.nodes[access.guard];
-  return guard.code == BIT_NOT_EXPR &&
-         std::any_of(statement.nodes.begin(), statement.nodes.end(), [&](const Node &other) {
+  return guard.code == BIT_NOT_EXPR && std::ranges::any_of(statement.nodes, [&](const Node &other) {
            return other.array == access.array && other.guard == guard.operands[0] &&
                   nest.atoms.base_of(other.polynomial) == nest.atoms.base_of(access.polynomial);
          });
@@ -39,9 +37,8 @@ std::vector<isl::map> lay_out_rows(Nest &nest, int index, const std::vector<Node
   }
   stride = stride ? stride : width;
 
-  const bool is_rotation =
-      std::any_of(nest.rotations.begin(), nest.rotations.end(),
-                  [&](const Rotation &own) { return own.table == nest.arrays[index].base; });
+  const bool is_rotation = std::ranges::any_of(
+      nest.rotations, [&](const Rotation &own) { return own.table == nest.arrays[index].base; });
   std::vector<isl::map> rows;
   isl::set used = isl::set::empty(universe(nest.context.ctx(), 1).space());
   isl::set certain = used;
@@ -111,7 +108,7 @@ Polynomial own_offset(const Nest &nest, const Node &access, const std::set<AtomI
   Polynomial offset;
   for (const auto &[monomial, coefficient] : access.polynomial.terms())
     if (monomial.size() == 1 && nest.atoms[monomial[0]].kind == Atom::Kind::Input &&
-        !sizes.count(monomial[0]))
+        !sizes.contains(monomial[0]))
       offset = offset + Polynomial::of_term(monomial, coefficient);
   return offset;
 }
@@ -122,7 +119,7 @@ void divide_workspaces(Nest &nest, std::map<int, std::vector<Node *>> &accesses)
   const std::set<AtomId> sizes = sizes_of(nest);
   const auto walks_row = [&](const Node &write) {
     const auto &terms = write.polynomial.terms();
-    return std::any_of(terms.begin(), terms.end(), [&](const auto &term) {
+    return std::ranges::any_of(terms, [&](const auto &term) {
       return term.first.size() == 1 && nest.atoms[term.first[0]].varies_in &&
              std::abs(term.second) == int_size_in_bytes(write.type);
     });
@@ -130,7 +127,7 @@ void divide_workspaces(Nest &nest, std::map<int, std::vector<Node *>> &accesses)
   for (const auto &[array, nodes] : std::map(accesses)) {
     std::map<Polynomial, std::vector<Node *>> parts;
     const bool divides =
-        nest.arrays[array].written && std::all_of(nodes.begin(), nodes.end(), [&](Node *node) {
+        nest.arrays[array].written && std::ranges::all_of(nodes, [&](Node *node) {
           const Polynomial offset = own_offset(nest, *node, sizes);
           parts[offset].push_back(node);
           return nest.atoms[*nest.atoms.base_of(node->polynomial)].kind == Atom::Kind::Pointer &&

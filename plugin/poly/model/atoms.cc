@@ -43,8 +43,7 @@ Polynomial Atoms::add(Atom atom) {
            (atom.kind == Kind::Row || other.value == atom.value ||
             operand_equal_p(other.value, atom.value));
   };
-  const auto id =
-      static_cast<AtomId>(std::find_if(atoms_.begin(), atoms_.end(), same) - atoms_.begin());
+  const auto id = static_cast<AtomId>(std::ranges::find_if(atoms_, same) - atoms_.begin());
   if (static_cast<size_t>(id) == atoms_.size()) {
     atom.varies_in =
         varies_in(atom.left) | varies_in(atom.right) | (atom.loop == outside ? 0 : only(atom.loop));
@@ -84,8 +83,7 @@ std::optional<AtomId> Atoms::base_of(const Polynomial &address) const {
 bool Atoms::is_computable(const Polynomial &value) const {
   std::set<AtomId> used;
   collect(value, used);
-  return std::none_of(used.begin(), used.end(),
-                      [&](AtomId id) { return atoms_[id].kind == Kind::Row; });
+  return std::ranges::none_of(used, [&](AtomId id) { return atoms_[id].kind == Kind::Row; });
 }
 
 void Atoms::collect(const Polynomial &polynomial, std::set<AtomId> &atoms) const {
@@ -108,8 +106,8 @@ Polynomial Atoms::whole(const Polynomial &polynomial) {
   const auto is_opposite = [&](const Atom &atom) {
     return atom.kind == Kind::Whole && atom.left == opposite;
   };
-  const bool is_turned = std::all_of(terms.begin(), terms.end(), is_low) ||
-                         std::any_of(atoms_.begin(), atoms_.end(), is_opposite);
+  const bool is_turned =
+      std::ranges::all_of(terms, is_low) || std::ranges::any_of(atoms_, is_opposite);
   const std::int64_t scale = is_turned ? -polynomial.content() : polynomial.content();
   return add({Kind::Whole, outside, NULL_TREE, polynomial / scale}) * scale;
 }
@@ -146,7 +144,7 @@ Polynomial Atoms::substituted(const Polynomial &polynomial,
 }
 
 bool Atoms::is_linear(const Polynomial &polynomial) const {
-  return std::all_of(polynomial.terms().begin(), polynomial.terms().end(), [&](const auto &term) {
+  return std::ranges::all_of(polynomial.terms(), [&](const auto &term) {
     const auto &[monomial, coefficient] = term;
     if (monomial.empty())
       return std::abs(coefficient) < parameter_limit;
@@ -208,7 +206,7 @@ std::optional<Polynomial> Atoms::change(const Polynomial &polynomial,
     return atom.kind != Kind::Counter && atom.varies_in && !(stays(atom.left) && stays(atom.right));
   };
   for (const auto &term : polynomial.terms())
-    if (std::any_of(term.first.begin(), term.first.end(), moves))
+    if (std::ranges::any_of(term.first, moves))
       return std::nullopt;
   Polynomial sum;
   for (const auto &[loop, step] : steps)
@@ -253,8 +251,8 @@ std::string Atoms::name(AtomId id) const {
 std::string Atoms::text(const Polynomial &polynomial) const {
   std::vector<std::pair<Monomial, std::int64_t>> terms(polynomial.terms().begin(),
                                                        polynomial.terms().end());
-  std::stable_sort(terms.begin(), terms.end(),
-                   [](const auto &a, const auto &b) { return a.first.size() > b.first.size(); });
+  std::ranges::stable_sort(
+      terms, [](const auto &a, const auto &b) { return a.first.size() > b.first.size(); });
   std::string sum;
   for (const auto &[monomial, coefficient] : terms) {
     std::vector<std::string> factors;

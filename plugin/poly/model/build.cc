@@ -39,8 +39,7 @@ public:
 
     form_statements(nest_, graph, style_);
     tidy(nest_);
-    if (std::all_of(nest_.statements.begin(), nest_.statements.end(),
-                    std::mem_fn(&Statement::is_scan)))
+    if (std::ranges::all_of(nest_.statements, &Statement::is_scan))
       refuse(Reason::Unprofitable, "it has no effect");
     if (nest_.statements.size() > most_statements)
       refuse(Reason::OverBudget,
@@ -81,7 +80,7 @@ private:
   /// Whether the loop starts where one with a longer step left off.
   bool takes_remainder(LoopId loop) const {
     const auto &terms = control_.bounds(loop).first.terms();
-    return std::any_of(terms.begin(), terms.end(), [&](const auto &term) {
+    return std::ranges::any_of(terms, [&](const auto &term) {
       return !term.first.empty() && nest_.atoms[term.first[0]].kind == Atom::Kind::Floor &&
              term.second > 1;
     });
@@ -145,7 +144,7 @@ private:
         if (control_.is_conditional(e) && control_.test(e))
           collect(*control_.test(e), used);
     for (const Width &width : evolution_.widths())
-      if (used.count(width.atom))
+      if (used.contains(width.atom))
         nest_.atoms.collect(width.bytes, used);
     return used;
   }
@@ -164,8 +163,8 @@ private:
       nest_.atoms.collect(Polynomial::of_atom(*Atoms::atom_of(parameter)), atoms);
       std::unordered_set<gimple *> inputs;
       collect_inputs(atoms, inputs);
-      if (std::any_of(inputs.begin(), inputs.end(), [&](gimple *s) { return pending.count(s); }) ||
-          std::any_of(atoms.begin(), atoms.end(), [&](AtomId id) { return unmeasured_.count(id); }))
+      if (std::ranges::any_of(inputs, [&](gimple *s) { return pending.contains(s); }) ||
+          std::ranges::any_of(atoms, [&](AtomId id) { return unmeasured_.contains(id); }))
         set = set.project_out_param(parameter);
     }
     return set;
@@ -273,23 +272,24 @@ private:
     std::unordered_set<gimple *> watched = must_stay_fixed(atoms);
     // A load that was taken for an earlier one of the same address needs watching just as much.
     for (const auto &[load, twin] : evolution_.repeated_loads())
-      if (pending.count(twin))
+      if (pending.contains(twin))
         watched.insert(load);
     for (basic_block block : outline_.blocks)
       for (gimple *stmt : statements(block))
-        if (watched.count(stmt) && gimple_vuse(stmt) && invariants_.of_memory(stmt) != Fixed::Yes)
+        if (watched.contains(stmt) && gimple_vuse(stmt) &&
+            invariants_.of_memory(stmt) != Fixed::Yes)
           watch(stmt, pending);
     for (const Width &width : evolution_.widths())
-      if (atoms.count(width.atom))
+      if (atoms.contains(width.atom))
         unmeasured_.insert(width.atom);
     for (basic_block block : outline_.blocks) {
       for (gimple *stmt : statements(block))
-        if (pending.count(stmt)) {
+        if (pending.contains(stmt)) {
           nest_.hoisted.push_back({stmt, safe_when(stmt, pending)});
           pending.erase(stmt);
         }
       for (const Width &width : evolution_.widths())
-        if (width.where == block && atoms.count(width.atom))
+        if (width.where == block && atoms.contains(width.atom))
           measure(width, pending);
     }
   }

@@ -76,8 +76,8 @@ private:
       return !term.first.empty() && atoms_[term.first[0]].kind == Kind::Counter &&
              is_long_[atoms_.dimension_of(term.first[0])];
     };
-    if (!value.as_constant() && (!choices_in(value, atoms_).empty() ||
-                                 std::none_of(value.terms().begin(), value.terms().end(), is_long)))
+    if (!value.as_constant() &&
+        (!choices_in(value, atoms_).empty() || std::ranges::none_of(value.terms(), is_long)))
       return std::nullopt;
     const isl::set holds = atoms_.to_isl(value, all_).ge_set(constant_on(all_, 0));
     const bool answer = point_.is_subset(holds);
@@ -135,8 +135,7 @@ std::vector<Case> find_cases(const Nest &nest, const isl::set &instances,
   const auto has_choice = [&](const Polynomial &address) {
     return !choices_in(address, nest.atoms).empty();
   };
-  if ((tests.empty() && std::none_of(addresses.begin(), addresses.end(), has_choice)) ||
-      instances.is_empty())
+  if ((tests.empty() && std::ranges::none_of(addresses, has_choice)) || instances.is_empty())
     return {{instances, Share::Whole}};
 
   const isl::set example = example_of(instances, long_loops);

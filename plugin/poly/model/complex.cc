@@ -110,7 +110,7 @@ private:
     if (node.kind == Kind::Compute && !node.is_call() &&
         (is_complex(node.type) || is_complex(old_[node.operands[0]].type)))
       return split_operation(node);
-    if (node.is_access() && is_complex(node.type) && (node.value || twins_.count(node.array)))
+    if (node.is_access() && is_complex(node.type) && (node.value || twins_.contains(node.array)))
       return split_access(node);
     return keep(node);
   }
@@ -139,7 +139,7 @@ void split_complex_numbers(Nest &nest) {
   for (int scalar = 0, count = static_cast<int>(nest.arrays.size()); scalar < count; ++scalar) {
     const auto ends_in = [&](const auto &result) { return result.second == scalar; };
     if (!nest.arrays[scalar].is_scalar || !is_complex(nest.arrays[scalar].type) ||
-        std::any_of(nest.results.begin(), nest.results.end(), ends_in))
+        std::ranges::any_of(nest.results, ends_in))
       continue;
     nest.arrays[scalar].type = TREE_TYPE(nest.arrays[scalar].type);
     twins[scalar] = static_cast<int>(nest.arrays.size());

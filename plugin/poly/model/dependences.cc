@@ -20,7 +20,7 @@ std::optional<Update> as_update(const Statement &statement) {
     return node.kind == Kind::Write || node.sets_errno();
   };
   if (write.kind != Kind::Write || write.guard != Node::none || !INTEGRAL_TYPE_P(write.type) ||
-      std::count_if(nodes.begin(), nodes.end(), is_effect) > 1)
+      std::ranges::count_if(nodes, is_effect) > 1)
     return std::nullopt;
   const Node &result = nodes[write.operands[0]];
   if (!associative_tree_code(result.code) || result.guard != Node::none ||
@@ -28,12 +28,11 @@ std::optional<Update> as_update(const Statement &statement) {
     return std::nullopt;
   for (int operand : result.operands) {
     const auto uses = [&](std::ptrdiff_t count, const Node &node) {
-      return count + std::count(node.operands.begin(), node.operands.end(), operand) +
-             (node.guard == operand);
+      return count + std::ranges::count(node.operands, operand) + (node.guard == operand);
     };
     if (const Node &read = nodes[operand];
         read.kind == Kind::Read && read.guard == Node::none && read.same_place(write) &&
-        std::accumulate(nodes.begin(), nodes.end(), std::ptrdiff_t{0}, uses) == 1 &&
+        std::ranges::fold_left(nodes, std::ptrdiff_t{0}, uses) == 1 &&
         write.cells->is_single_valued())
       return Update{&read, &write, result.code};
   }

@@ -11,10 +11,10 @@ Evolution::Result Evolution::of_rotation(LoopId loop, const std::vector<gimple *
                                          const std::function<Result(gimple *)> &start_of) {
   const auto period = static_cast<std::int64_t>(cycle.size());
   const auto place_of = [&](const Rotation &rotation) {
-    return std::find(cycle.begin(), cycle.end(), rotation.members[0]) - cycle.begin();
+    return std::ranges::find(cycle, rotation.members[0]) - cycle.begin();
   };
-  auto rotation = std::find_if(rotations_.begin(), rotations_.end(),
-                               [&](const Rotation &known) { return place_of(known) < period; });
+  auto rotation = std::ranges::find_if(
+      rotations_, [&](const Rotation &known) { return place_of(known) < period; });
   if (rotation == rotations_.end()) {
     std::vector<Polynomial> pointers;
     for (gimple *member : cycle) {
@@ -55,8 +55,7 @@ Evolution::Result Evolution::of_swapped(gimple *load) {
 
 std::vector<gimple *> Evolution::swapping_stores() const {
   const auto is_in_memory = [](const Rotation &own) { return !is_a<gphi *>(own.members[0]); };
-  return std::any_of(rotations_.begin(), rotations_.end(), is_in_memory) ? swaps_->stores()
-                                                                         : std::vector<gimple *>();
+  return std::ranges::any_of(rotations_, is_in_memory) ? swaps_->stores() : std::vector<gimple *>();
 }
 
 /// `value`, with the distance between two pointers in one entry of a table taken to be fixed.
@@ -80,11 +79,11 @@ Polynomial Evolution::with_even_rows(const Polynomial &value, basic_block where)
     return value;
 
   const Polynomial bytes = Polynomial::of_atom(end) - Polynomial::of_atom(start);
-  const auto known = std::find_if(widths_.begin(), widths_.end(),
-                                  [&](const Width &width) { return width.bytes == bytes; });
+  const auto known =
+      std::ranges::find_if(widths_, [&](const Width &width) { return width.bytes == bytes; });
   const Width width{known != widths_.end() ? known->atom : atoms_.add_stand_in("row_bytes"), bytes,
                     loop, where};
-  if (std::none_of(widths_.begin(), widths_.end(), [&](const Width &other) {
+  if (std::ranges::none_of(widths_, [&](const Width &other) {
         return other.atom == width.atom && dominated_by_p(CDI_DOMINATORS, where, other.where);
       }))
     widths_.push_back(width);

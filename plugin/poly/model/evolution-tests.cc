@@ -139,7 +139,7 @@ std::optional<Test> Evolution::compound_test(edge e, std::vector<Form> &forms) {
   const auto is_visible = [&](const Form &form) {
     return !(atoms_.varies_in(form.value) & ~outline_.loops_around(outline_.loop_of(e->src)));
   };
-  if (!compound || !std::all_of(forms.begin(), forms.end(), is_visible))
+  if (!compound || !std::ranges::all_of(forms, is_visible))
     return std::nullopt;
   return e->flags & EDGE_TRUE_VALUE ? *compound : compound->negated();
 }

@@ -81,7 +81,7 @@ Form Evolution::oblige(Form form, Obligation obligation) {
     return other.value == obligation.value && other.where == obligation.where &&
            other.least == obligation.least && other.most == obligation.most;
   };
-  const auto known = std::find_if(obligations_.begin(), obligations_.end(), same);
+  const auto known = std::ranges::find_if(obligations_, same);
   form.obligations.insert(known - obligations_.begin());
   if (known == obligations_.end())
     obligations_.push_back(std::move(obligation));
@@ -198,7 +198,7 @@ Evolution::Result Evolution::of_definition(tree name) {
                         !(form->value.terms().size() == 1 + form->value.terms().count({}) &&
                           atoms_.base_of(form->value));
     const auto is_doubtful = [&](size_t index) { return obligations_[index].least != 1; };
-    if (is_far || std::any_of(form->obligations.begin(), form->obligations.end(), is_doubtful))
+    if (is_far || std::ranges::any_of(form->obligations, is_doubtful))
       form.reset();
   }
   return form || invariants_.of(name) == Fixed::No ? form : opaque(name);
@@ -227,7 +227,7 @@ Evolution::Result Evolution::of_load(gimple *load) {
   }
   // Loads that GCC could not prove equal are, once the guard has shown that nothing writes there.
   loads_.emplace_back(load, address->value);
-  const auto earlier = std::find_if(loads_.begin(), loads_.end(), [&](const auto &other) {
+  const auto earlier = std::ranges::find_if(loads_, [&](const auto &other) {
     return other.second == address->value &&
            types_compatible_p(TREE_TYPE(gimple_assign_lhs(other.first)), TREE_TYPE(name));
   });

@@ -25,8 +25,7 @@ std::optional<Polynomial> divided(const Polynomial &value, const Polynomial &str
 }
 
 bool has_product(const Polynomial &value) {
-  return std::any_of(value.terms().begin(), value.terms().end(),
-                     [](const auto &term) { return term.first.size() > 1; });
+  return std::ranges::any_of(value.terms(), [](const auto &term) { return term.first.size() > 1; });
 }
 
 /// Whether a load and a store of `type` carry every pattern of bits. The x87's do not.
@@ -79,8 +78,8 @@ public:
 
   void open_block_write(Statement &statement) {
     const auto find = [&](Kind kind) {
-      return std::find_if(statement.nodes.begin(), statement.nodes.end(),
-                          [&](const Node &node) { return node.kind == kind && node.length; });
+      return std::ranges::find_if(
+          statement.nodes, [&](const Node &node) { return node.kind == kind && node.length; });
     };
     const auto write = find(Kind::Write);
     const auto read = find(Kind::Read);
@@ -88,13 +87,11 @@ public:
       return node.guard != Node::none || node.sets_errno() ||
              (node.kind == Kind::Write && &node != &*write);
     };
-    if (write == statement.nodes.end() ||
-        std::any_of(statement.nodes.begin(), statement.nodes.end(), stands_in_the_way))
+    if (write == statement.nodes.end() || std::ranges::any_of(statement.nodes, stands_in_the_way))
       return;
     const bool copies = read != statement.nodes.end();
-    std::vector<const Node *> accesses{&*write};
-    if (copies)
-      accesses.push_back(&*read);
+    using Accesses = std::vector<const Node *>;
+    const Accesses accesses = copies ? Accesses{&*write, &*read} : Accesses{&*write};
     tree type = element_type(accesses);
     if (!type || !copies_exactly(type) || (copies && read->array == write->array))
       return;
@@ -167,8 +164,7 @@ private:
       if (loop != own)
         nest_.atoms.collect(control_.bounds(loop).stay - control_.bounds(loop).first, others);
     return !atoms.empty() && !nest_.atoms.varies_in(count) &&
-           std::find_first_of(atoms.begin(), atoms.end(), others.begin(), others.end()) ==
-               atoms.end();
+           std::ranges::find_first_of(atoms, others) == atoms.end();
   }
 
   /// Has the guard divide, and test that nothing is left.
@@ -183,7 +179,7 @@ private:
     tree type = NULL_TREE;
     for (const Node *access : accesses) {
       const Array &array = nest_.arrays[access->array];
-      if (std::any_of(nest_.arrays.begin(), nest_.arrays.end(), [&](const Array &other) {
+      if (std::ranges::any_of(nest_.arrays, [&](const Array &other) {
             return &other != &array && !other.is_scalar && other.base == array.base;
           }))
         return NULL_TREE;
@@ -231,10 +227,9 @@ private:
           return false;
       }
     }
-    return !statement.is_scan &&
-           std::all_of(statement.nodes.begin(), statement.nodes.end(), [&](const Node &node) {
-             return !node.is_access() || statement.domain.is_subset(node.cells->domain());
-           });
+    return !statement.is_scan && std::ranges::all_of(statement.nodes, [&](const Node &node) {
+      return !node.is_access() || statement.domain.is_subset(node.cells->domain());
+    });
   }
 
   /// The strides of an array's dimensions in elements, innermost first.
@@ -271,7 +266,7 @@ private:
       return offset_of(*access).substituted(loop, 0).is_zero();
     };
     // A length that has nothing to do with the rest of the nest is taken for the whole array's.
-    if (strides.size() > 1 && std::all_of(accesses.begin(), accesses.end(), starts_at_front) &&
+    if (strides.size() > 1 && std::ranges::all_of(accesses, starts_at_front) &&
         !divided(count, strides.back()) && is_unrelated(count, loop, strides.back()))
       count = rows_in(count, strides.back()) * strides.back();
     Shape shape{count};
@@ -281,7 +276,7 @@ private:
       const auto starts_row = [&](const Node *access) {
         return divided(offset_of(*access).substituted(loop, 0), strides[level]).has_value();
       };
-      if (!rest || *rest == 1 || !std::all_of(accesses.begin(), accesses.end(), starts_row))
+      if (!rest || *rest == 1 || !std::ranges::all_of(accesses, starts_row))
         break;
       shape[0] = *length;
       shape.insert(shape.begin(), *rest);
@@ -289,7 +284,7 @@ private:
     const auto is_linear = [&](const Polynomial &length) {
       return !has_product(length) && nest_.atoms.as_affine(length);
     };
-    return std::all_of(shape.begin(), shape.end(), is_linear) ? std::optional(shape) : std::nullopt;
+    return std::ranges::all_of(shape, is_linear) ? std::optional(shape) : std::nullopt;
   }
 
   /// Whether there may be so many more loops inside `around`. If so, has the guard see to it that

@@ -26,11 +26,10 @@ int Graph::after_loop(tree name, LoopId left) {
       return scalar_of_.at(other) == scalar_of_.at(phi) && rank > loop.first_rank &&
              rank <= outline_.rank(loop.exit()->src);
     };
-    if (scalar_of_.count(phi) &&
+    if (scalar_of_.contains(phi) &&
         (loop.ends_at_bottom()
              ? name == PHI_ARG_DEF_FROM_EDGE(phi, loop.back)
-             : name == gimple_phi_result(phi) &&
-                   std::none_of(scalar_phis_.begin(), scalar_phis_.end(), takes_over)))
+             : name == gimple_phi_result(phi) && std::ranges::none_of(scalar_phis_, takes_over)))
       return add({Node::of_scalar(Kind::Read, TREE_TYPE(name), scalar_of_.at(phi)), position,
                   loop.parent, domain});
   }
@@ -121,7 +120,7 @@ bool Graph::is_selection(gphi *phi) const {
   if (gimple_phi_num_args(phi) == 1 || style_ == Phis::Apart)
     return gimple_phi_num_args(phi) == 1;
   const int branch = outline_.rank(get_immediate_dominator(CDI_DOMINATORS, block));
-  return std::none_of(outline_.loops.begin(), outline_.loops.end(), [&](const Outline::Loop &loop) {
+  return std::ranges::none_of(outline_.loops, [&](const Outline::Loop &loop) {
     return loop.last_rank >= branch && loop.last_rank < outline_.rank(block);
   });
 }
@@ -152,7 +151,7 @@ void Graph::share_scalars() {
     class loop *own = gimple_bb(from)->loop_father;
     const bool leaves = !flow_bb_inside_loop_p(own, gimple_bb(to));
     const std::vector<use_operand_p> uses = real_uses(gimple_phi_result(from));
-    return std::all_of(uses.begin(), uses.end(), [&](use_operand_p use) {
+    return std::ranges::all_of(uses, [&](use_operand_p use) {
       return USE_STMT(use) == to ||
              (leaves && flow_bb_inside_loop_p(own, gimple_bb(USE_STMT(use))));
     });
@@ -162,7 +161,7 @@ void Graph::share_scalars() {
       tree argument = gimple_phi_arg_def(phi, i);
       auto *from =
           TREE_CODE(argument) == SSA_NAME ? dyn_cast<gphi *>(SSA_NAME_DEF_STMT(argument)) : nullptr;
-      if (!scalar_of_.count(from) || !is_handed_on(from, phi))
+      if (!scalar_of_.contains(from) || !is_handed_on(from, phi))
         continue;
       const int kept = scalar_of_[phi];
       const int merged = scalar_of_[from];
@@ -171,7 +170,7 @@ void Graph::share_scalars() {
         return (scalar_of_[other] == kept || scalar_of_[other] == merged) &&
                !blocks.insert(gimple_bb(other)).second;
       };
-      if (std::any_of(scalar_phis_.begin(), scalar_phis_.end(), clashes))
+      if (std::ranges::any_of(scalar_phis_, clashes))
         continue;
       nest_.arrays[kept].home =
           outline_.common_loop(nest_.arrays[kept].home, nest_.arrays[merged].home);
@@ -241,7 +240,7 @@ void Graph::drop_idle_scalars() {
   const auto is_needed = [&](int effect) {
     const Node &node = operations[effect].node;
     return node.kind != Kind::Write || !nest_.arrays[node.array].is_scalar ||
-           live.count(node.array) || operations[node.operands[0]].node.code == COMPOUND_EXPR;
+           live.contains(node.array) || operations[node.operands[0]].node.code == COMPOUND_EXPR;
   };
   std::vector<int> pending = scans;
   std::vector<bool> is_seen(operations.size());
@@ -257,11 +256,10 @@ void Graph::drop_idle_scalars() {
       pending.insert(pending.end(), node.operands.begin(), node.operands.end());
       pending.push_back(node.guard);
     }
-    std::copy_if(effects.begin(), effects.end(), std::back_inserter(pending),
-                 [&](int effect) { return !is_seen[effect] && is_needed(effect); });
+    std::ranges::copy_if(effects, std::back_inserter(pending),
+                         [&](int effect) { return !is_seen[effect] && is_needed(effect); });
   } while (!pending.empty());
-  effects.erase(std::remove_if(effects.begin(), effects.end(), std::not_fn(is_needed)),
-                effects.end());
+  std::erase_if(effects, std::not_fn(is_needed));
 }
 
 /// A write of what the scalar already holds can go, unless another write comes between.

@@ -22,10 +22,9 @@ bool Graph::can_wait(int earlier, int later, basic_block other_arm) const {
            !dominated_by_p(CDI_DOMINATORS, gimple_bb(access.node.source), other_arm);
   };
   return from.position < to.position && from.node.same_place(to.node) &&
-         std::none_of(operations.begin(), operations.end(), interferes) &&
-         std::none_of(
-             nest_.spans.begin(), nest_.spans.end(),
-             [&](const auto &span) { return is_between(span.first); });
+         std::ranges::none_of(operations, interferes) &&
+         std::ranges::none_of(
+             nest_.spans, [&](const auto &span) { return is_between(span.first); });
 }
 
 /// `if (c) a[i] = x; else a[i] = y;` becomes `a[i] = c ? x : y`, inner branches first.
@@ -55,9 +54,8 @@ void Graph::merge_stores() {
       std::swap(first, second);
     for (int earlier : stores[first->dest]) {
       std::vector<int> &others = stores[second->dest];
-      const auto later = std::find_if(others.begin(), others.end(), [&](int store) {
-        return can_wait(earlier, store, second->dest);
-      });
+      const auto later = std::ranges::find_if(
+          others, [&](int store) { return can_wait(earlier, store, second->dest); });
       if (later == others.end())
         continue;
       Operation &store = operations[*later];
@@ -67,7 +65,7 @@ void Graph::merge_stores() {
       store.node.operands = {add({choice, store.position, store.loop, store.domain})};
       store.node.guard = reached({*block, false});
       store.node.depends_on_data = control_.of({*block, false}).depends_on_data;
-      effects.erase(std::find(effects.begin(), effects.end(), earlier));
+      effects.erase(std::ranges::find(effects, earlier));
       stores[first_to_run_with(*block)].push_back(*later);
       others.erase(later);
     }
@@ -98,7 +96,7 @@ void Graph::store_slow_terms(int total) {
       is_slow |= node.code == RDIV_EXPR || node.is_call();
       is_free &= node.array != scalar;
       for (int operand : node.operands)
-        if (!std::count(needed.begin(), needed.end(), operand))
+        if (!std::ranges::contains(needed, operand))
           needed.push_back(operand);
     }
     if (is_slow && is_free && operations[term].position + 1 < sum.position)
@@ -110,9 +108,8 @@ void Graph::store_slow_terms(int total) {
 /// from the loops that fill the table.
 void Graph::read_back_for_totals() {
   const auto has_total = [&](LoopId loop) {
-    return std::any_of(effects.begin(), effects.end(), [&](int effect) {
-      return operations[effect].loop == loop && is_total(effect);
-    });
+    return std::ranges::any_of(
+        effects, [&](int effect) { return operations[effect].loop == loop && is_total(effect); });
   };
   for (int effect : effects) {
     const Operation &store = operations[effect];
@@ -126,8 +123,7 @@ void Graph::read_back_for_totals() {
     for (Operation &user : operations)
       if (user.node.kind == Kind::Compute && user.loop == store.loop &&
           user.position > store.position && user.domain && user.domain->is_subset(*store.domain))
-        std::replace(user.node.operands.begin(), user.node.operands.end(), store.node.operands[0],
-                     stored);
+        std::ranges::replace(user.node.operands, store.node.operands[0], stored);
   }
 }
 

@@ -18,7 +18,7 @@ tree Graph::variable_at(const Polynomial &address) const {
 /// The same, if its life ends in the nest.
 tree Graph::temporary_at(const Polynomial &address) const {
   tree variable = variable_at(address);
-  return ends_of_life_.count(variable) ? variable : NULL_TREE;
+  return ends_of_life_.contains(variable) ? variable : NULL_TREE;
 }
 
 void Graph::find_temporaries() {
@@ -47,7 +47,7 @@ std::optional<int> Graph::scalar_at(const Polynomial &address, tree type, gimple
   if (!local || address.terms().size() > 1 || !types_compatible_p(type, TREE_TYPE(local)) ||
       !dies_after(local, stmt))
     return std::nullopt;
-  if (!temporary_scalars_.count(local))
+  if (!temporary_scalars_.contains(local))
     temporary_scalars_[local] = add_scalar(source_name(local), type,
                                            outline_.loop_of(gimple_bb(ends_of_life_.at(local)[0])));
   return temporary_scalars_.at(local);
@@ -75,7 +75,7 @@ std::optional<int> Graph::value_at(tree reference, const Polynomial &address, gi
         return value_of(gimple_assign_lhs(USE_STMT(use)), block);
     gimple *store = SSA_NAME_DEF_STMT(state);
     tree written = is_near(store) ? get_base_address(gimple_assign_lhs(store)) : NULL_TREE;
-    if (!ends_of_life_.count(written) || written == temporary_at(address))
+    if (!ends_of_life_.contains(written) || written == temporary_at(address))
       return std::nullopt;
   }
 }
@@ -90,7 +90,7 @@ std::optional<int> Graph::value_behind(tree pointer, gimple *load, unsigned dept
     return value_at(reference, *address, load);
   auto *phi =
       TREE_CODE(pointer) == SSA_NAME ? dyn_cast<gphi *>(SSA_NAME_DEF_STMT(pointer)) : nullptr;
-  if (!phi || gimple_bb(phi)->loop_father != block->loop_father || scalar_of_.count(phi) ||
+  if (!phi || gimple_bb(phi)->loop_father != block->loop_father || scalar_of_.contains(phi) ||
       depth > deepest)
     return std::nullopt;
   std::vector<int> values;
@@ -116,7 +116,7 @@ std::optional<int> Graph::forwarded(gassign *load) {
 /// Whether only the nest's own reads can see what `store` leaves in `local`. GCC does not always
 /// mark the end of an iterator's life, so the rest of the function is searched for a struct.
 bool Graph::is_private(tree local, gimple *store) const {
-  if (ends_of_life_.count(local))
+  if (ends_of_life_.contains(local))
     return dies_after(local, store);
   if (!VAR_P(local) || !auto_var_p(local) || may_be_aliased(local) ||
       TREE_CODE(TREE_TYPE(local)) != RECORD_TYPE)
@@ -144,10 +144,10 @@ void Graph::drop_unread_temporaries() {
     tree local = get_base_address(gimple_assign_lhs(write.source));
     // The members of a union count as different arrays, and a lookup has only an address.
     const auto reads = [&](const Operation &other) {
-      return other.node.kind != Node::Kind::Write && !dropped_reads.count(&other) &&
+      return other.node.kind != Node::Kind::Write && !dropped_reads.contains(&other) &&
              (other.node.array == write.array || variable_at(other.node.polynomial) == local);
     };
-    if (!DECL_P(local) || std::any_of(operations.begin(), operations.end(), reads) ||
+    if (!DECL_P(local) || std::ranges::any_of(operations, reads) ||
         !is_private(local, write.source))
       return false;
     if (write.length)
@@ -155,7 +155,7 @@ void Graph::drop_unread_temporaries() {
     return true;
   };
   for (size_t count = 0; std::exchange(count, effects.size()) != effects.size();)
-    effects.erase(std::remove_if(effects.begin(), effects.end(), is_unread), effects.end());
+    std::erase_if(effects, is_unread);
 }
 
 } // namespace ssaopt::poly

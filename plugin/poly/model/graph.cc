@@ -161,7 +161,7 @@ void Graph::join_fixed_rows() {
 void Graph::check_swaps() const {
   const std::vector<gimple *> stores = evolution_.swapping_stores();
   const auto is_swap = [&](const Node &write) {
-    return std::count(stores.begin(), stores.end(), write.source);
+    return std::ranges::contains(stores, write.source);
   };
   const auto size_of = [](const Node &write) {
     return write.length ? write.length->as_constant().value_or(INT64_MAX)
@@ -468,7 +468,7 @@ void Graph::add_effects() {
       }
 
   // errno ends as the last failing call set it, so calls that set it differently keep their order.
-  if (errors.size() < 2 && !errors.count(Errno::Either))
+  if (errors.size() < 2 && !errors.contains(Errno::Either))
     return;
   const int order = add_scalar("errno", integer_type_node, outside);
   for (int effect : std::vector<int>(effects))

@@ -70,7 +70,7 @@ bool Invariants::rereads_argument(gimple *load) const {
       !SSA_NAME_IS_DEFAULT_DEF(pointer) || TREE_CODE(TREE_TYPE(pointer)) != REFERENCE_TYPE)
     return false;
   const std::vector<use_operand_p> uses = real_uses(pointer);
-  return std::any_of(uses.begin(), uses.end(), [&](use_operand_p use) {
+  return std::ranges::any_of(uses, [&](use_operand_p use) {
     gimple *other = USE_STMT(use);
     return gimple_assign_load_p(other) && operand_equal_p(gimple_assign_rhs1(other), reference) &&
            gimple_bb(other) != header && dominated_by_p(CDI_DOMINATORS, header, gimple_bb(other));

@@ -54,8 +54,8 @@ public:
 private:
   Monomial fixed_part(const Monomial &monomial) const {
     Monomial fixed;
-    std::copy_if(monomial.begin(), monomial.end(), std::back_inserter(fixed),
-                 [&](AtomId id) { return !atoms_[id].varies_in; });
+    std::ranges::copy_if(monomial, std::back_inserter(fixed),
+                         [&](AtomId id) { return !atoms_[id].varies_in; });
     return fixed;
   }
 
@@ -103,8 +103,7 @@ private:
         }
     for (const auto &[stride, own] : users)
       for (const auto &[row, others] : users) {
-        const bool are_apart =
-            std::find_first_of(own.begin(), own.end(), others.begin(), others.end()) == own.end();
+        const bool are_apart = std::ranges::find_first_of(own, others) == own.end();
         if (are_apart && std::pair(row_uses[row], -row) > std::pair(row_uses[stride], -stride))
           if (const std::optional<Polynomial> opened = in_rows(stride, row))
             for (Offset &offset : offsets_)
@@ -150,7 +149,7 @@ private:
     }
     for (const auto &[monomial, coefficient] : symbolic)
       strides_.push_back({monomial, coefficient});
-    std::stable_sort(strides_.begin(), strides_.end(), [](const Stride &a, const Stride &b) {
+    std::ranges::stable_sort(strides_, [](const Stride &a, const Stride &b) {
       return a.monomial.size() < b.monomial.size();
     });
   }
@@ -175,8 +174,7 @@ private:
         return offset.bytes.coefficient(term.first) == term.second;
       };
       if (!term.first.empty() && fixed_part(term.first) == term.first &&
-          !level_of(term.first, term.second) &&
-          std::all_of(offsets_.begin(), offsets_.end(), has_term))
+          !level_of(term.first, term.second) && std::ranges::all_of(offsets_, has_term))
         common = common + Polynomial::of_term(term.first, term.second);
     }
     return common;

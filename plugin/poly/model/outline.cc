@@ -92,7 +92,7 @@ bool lead_alike(edge a, edge b) {
 Outline::Loop describe(class loop *loop, LoopId parent, unsigned depth) {
   const std::string where = "the loop on " + line_of(location_of(loop->header));
   std::vector<edge> exits = Region::of_loop(loop).exits();
-  exits.erase(std::remove_if(exits.begin(), exits.end(), is_never_taken), exits.end());
+  std::erase_if(exits, is_never_taken);
   if (exits.empty() ||
       !std::all_of(exits.begin() + 1, exits.end(), [&](edge e) { return lead_alike(e, exits[0]); }))
     refuse(Reason::ControlFlow, where + (exits.empty() ? " never ends" : " has an early exit"));
@@ -107,8 +107,8 @@ Outline::Loop describe(class loop *loop, LoopId parent, unsigned depth) {
       refuse(Reason::ControlFlow,
              where + (exits.size() > 1 ? " has an early exit"
                                        : " does not test its end once in every iteration"));
-  std::sort(exits.begin(), exits.end(),
-            [](edge a, edge b) { return !dominated_by_p(CDI_DOMINATORS, a->src, b->src); });
+  std::ranges::sort(exits,
+                    [](edge a, edge b) { return !dominated_by_p(CDI_DOMINATORS, a->src, b->src); });
   if (loop->simduid)
     refuse(Reason::ControlFlow, where + " is an OpenMP simd loop");
   return {loop, parent, depth, exits, back[0], 0, 0, ""};
@@ -141,8 +141,8 @@ Outline::Outline(class loop *root, const std::unordered_map<basic_block, int> &f
   if (root->num_nodes > most_statements)
     refuse(Reason::OverBudget, "it has more than " + std::to_string(most_statements) + " blocks");
   blocks = Region::of_loop(root).blocks();
-  std::sort(blocks.begin(), blocks.end(),
-            [&](basic_block a, basic_block b) { return flow_rank.at(a) < flow_rank.at(b); });
+  std::ranges::sort(
+      blocks, [&](basic_block a, basic_block b) { return flow_rank.at(a) < flow_rank.at(b); });
   size_t count = 0;
   for (basic_block block : blocks) {
     ranks.emplace(block, ranks.size());
@@ -182,9 +182,8 @@ Outline::Outline(class loop *root, const std::unordered_map<basic_block, int> &f
 LoopId Outline::loop_of(basic_block block) const {
   if (!block || !contains(block))
     return outside;
-  const auto loop = std::find_if(loops.begin(), loops.end(), [&](const Loop &candidate) {
-    return candidate.source == block->loop_father;
-  });
+  const auto loop = std::ranges::find_if(
+      loops, [&](const Loop &candidate) { return candidate.source == block->loop_father; });
   return static_cast<LoopId>(loop - loops.begin());
 }
 
@@ -201,8 +200,8 @@ LoopId Outline::common_loop(LoopId a, LoopId b) const {
 }
 
 bool Outline::is_innermost(LoopId loop) const {
-  return loop != outside && std::none_of(loops.begin(), loops.end(),
-                                         [&](const Loop &other) { return other.parent == loop; });
+  return loop != outside &&
+         std::ranges::none_of(loops, [&](const Loop &other) { return other.parent == loop; });
 }
 
 bool Outline::has_room(LoopId parent, size_t count) const {
@@ -231,12 +230,12 @@ bool Outline::always_leads_to(basic_block start, const std::vector<basic_block> 
                               LoopId loop) const {
   std::vector<basic_block> reached{start};
   for (size_t next = 0; next < reached.size(); ++next) {
-    if (std::count(targets.begin(), targets.end(), reached[next]))
+    if (std::ranges::contains(targets, reached[next]))
       continue;
     for (edge e : reached[next]->succs)
       if (!encloses(loop, loop_of(e->dest)) || e == loops[loop].back)
         return false;
-      else if (!std::count(reached.begin(), reached.end(), e->dest))
+      else if (!std::ranges::contains(reached, e->dest))
         reached.push_back(e->dest);
   }
   return true;

@@ -52,7 +52,7 @@ struct Outline {
 
     /// The one that stands for them all.
     edge exit() const { return exits.back(); }
-    bool is_exit(edge e) const { return std::count(exits.begin(), exits.end(), e) != 0; }
+    bool is_exit(edge e) const { return std::ranges::contains(exits, e); }
     bool ends_at_bottom() const { return exits[0]->src == back->src; }
   };
 
@@ -61,7 +61,7 @@ struct Outline {
 
   LoopId loop_of(basic_block block) const;
   int rank(basic_block block) const { return ranks.at(block); }
-  bool contains(basic_block block) const { return ranks.count(block) != 0; }
+  bool contains(basic_block block) const { return ranks.contains(block); }
   bool encloses(LoopId outer, LoopId inner) const;
   LoopId common_loop(LoopId a, LoopId b) const;
   bool is_innermost(LoopId loop) const;

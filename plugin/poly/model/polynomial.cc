@@ -23,7 +23,7 @@ void Polynomial::add(const Monomial &monomial, std::int64_t coefficient) {
 }
 
 Polynomial Polynomial::of_term(Monomial monomial, std::int64_t coefficient) {
-  std::sort(monomial.begin(), monomial.end());
+  std::ranges::sort(monomial);
   Polynomial term;
   term.add(monomial, coefficient);
   return term;
@@ -91,8 +91,7 @@ Polynomial operator*(const Polynomial &left, const Polynomial &right) {
   for (const auto &[first, a] : left.terms_)
     for (const auto &[second, b] : right.terms_) {
       Monomial monomial;
-      std::merge(first.begin(), first.end(), second.begin(), second.end(),
-                 std::back_inserter(monomial));
+      std::ranges::merge(first, second, std::back_inserter(monomial));
       std::int64_t coefficient = 0;
       refuse_if(__builtin_mul_overflow(a, b, &coefficient));
       product.add(monomial, coefficient);
@@ -101,11 +100,10 @@ Polynomial operator*(const Polynomial &left, const Polynomial &right) {
 }
 
 std::optional<Monomial> quotient(const Monomial &monomial, const Monomial &divisor) {
-  if (!std::includes(monomial.begin(), monomial.end(), divisor.begin(), divisor.end()))
+  if (!std::ranges::includes(monomial, divisor))
     return std::nullopt;
   Monomial rest;
-  std::set_difference(monomial.begin(), monomial.end(), divisor.begin(), divisor.end(),
-                      std::back_inserter(rest));
+  std::ranges::set_difference(monomial, divisor, std::back_inserter(rest));
   return rest;
 }
 

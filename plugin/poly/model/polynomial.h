@@ -41,8 +41,7 @@ public:
   friend Polynomial operator-(const Polynomial &left, const Polynomial &right) {
     return left + right * -1;
   }
-  bool operator==(const Polynomial &other) const { return terms_ == other.terms_; }
-  bool operator<(const Polynomial &other) const { return terms_ < other.terms_; }
+  auto operator<=>(const Polynomial &) const = default;
 
 private:
   void add(const Monomial &monomial, std::int64_t coefficient);

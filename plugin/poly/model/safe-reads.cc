@@ -22,7 +22,7 @@ Cells certain_cells(const Nest &nest) {
 /// Whether each piece of `part` lies in a plane that `whole` does not.
 bool is_thin(const isl::set &part, const isl::set &whole) {
   const std::vector<isl::basic_set> pieces = pieces_of(part);
-  return std::none_of(pieces.begin(), pieces.end(), [&](const isl::basic_set &piece) {
+  return std::ranges::none_of(pieces, [&](const isl::basic_set &piece) {
     return whole.is_subset(without_divisions(piece).affine_hull());
   });
 }
@@ -32,7 +32,7 @@ isl::set unguard(const Nest &nest, const Cells &certain, Statement &statement) {
   isl::set border = isl::set::empty(statement.domain.space());
   for (Node &read : statement.nodes) {
     if (read.kind != Node::Kind::Read || read.guard == Node::none || !is_element(nest, read) ||
-        !certain.count(read.array) || !statement.domain.is_subset(read.cells->domain()))
+        !certain.contains(read.array) || !statement.domain.is_subset(read.cells->domain()))
       continue;
     const isl::set doubtful = read.cells->range().subtract(certain.at(read.array));
     const isl::set unsafe = read.cells->intersect_range(doubtful).domain().coalesce();

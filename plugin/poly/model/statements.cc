@@ -63,7 +63,7 @@ public:
   Cutter(Nest &nest, Graph &graph, Phis style) : nest_(nest), graph_(graph), style_(style) {
     for (const auto &[first, last] : nest.spans)
       borders_.insert(borders_.end(), {first, last + 1});
-    std::sort(borders_.begin(), borders_.end());
+    std::ranges::sort(borders_);
   }
 
   void run() {
@@ -73,7 +73,7 @@ public:
         store_if_needed(index, graph_.effects[i]);
 
     std::vector<int> effects = graph_.effects;
-    std::sort(effects.begin(), effects.end(), [&](int a, int b) { return runs_before(a, b); });
+    std::ranges::sort(effects, [&](int a, int b) { return runs_before(a, b); });
     std::vector<size_t> starts;
     for (size_t i = 0; i < effects.size(); ++i) {
       const size_t joins = earliest_partner(effects, i);
@@ -102,8 +102,7 @@ private:
 
   /// Code between two neighbouring starts or ends of loops.
   std::ptrdiff_t stretch(int index) const {
-    return std::upper_bound(borders_.begin(), borders_.end(), at(index).position) -
-           borders_.begin();
+    return std::ranges::upper_bound(borders_, at(index).position) - borders_.begin();
   }
 
   bool is_elsewhere(int index, int user) const {
@@ -148,22 +147,20 @@ private:
       return loop.depth >= nest_.outline.dimensions(at(user).loop);
     };
     const auto is_call = [&](int index) { return at(index).node.is_call(); };
-    return std::any_of(loops.begin(), loops.end(), is_deeper) &&
-                   std::none_of(needed.begin(), needed.end(), is_call)
+    return std::ranges::any_of(loops, is_deeper) && std::ranges::none_of(needed, is_call)
                ? 4 * cheap
                : cheap;
   }
 
   void store_if_needed(int index, int user) {
-    if (!is_elsewhere(index, user) || stored_.count(index))
+    if (!is_elsewhere(index, user) || stored_.contains(index))
       return;
     const std::vector<int> needed = cone(index, false, user);
     const auto is_stale = [&](int input) {
-      return at(input).node.kind == Kind::Read && !stable_.count(input) &&
+      return at(input).node.kind == Kind::Read && !stable_.contains(input) &&
              graph_.first_overwrite(input, user);
     };
-    if (work_in(needed) <= most_repeated(needed, user) &&
-        std::none_of(needed.begin(), needed.end(), is_stale))
+    if (work_in(needed) <= most_repeated(needed, user) && std::ranges::none_of(needed, is_stale))
       return;
     const Operation value = at(index);
     const int first_new = static_cast<int>(graph_.operations.size());
@@ -186,7 +183,7 @@ private:
     const Node &write = at(writer).node;
     const std::vector<int> needed = cone(reader, true);
     return write.kind == Kind::Write && nest_.arrays[write.array].is_scalar &&
-           style_ == Phis::Shared && std::any_of(needed.begin(), needed.end(), [&](int index) {
+           style_ == Phis::Shared && std::ranges::any_of(needed, [&](int index) {
              return at(index).node.kind == Kind::Read && at(index).node.array == write.array;
            });
   }
@@ -218,7 +215,7 @@ private:
         break;
       const std::vector<int> other = cone(effects[i], true);
       if ((i + 1 == last && are_alike(effects[i], user)) ||
-          std::any_of(other.begin(), other.end(), [&](int index) { return binding.count(index); }))
+          std::ranges::any_of(other, [&](int index) { return binding.contains(index); }))
         first = i;
     }
     return first;
@@ -234,7 +231,7 @@ private:
         needed.insert(index);
     }
     std::vector<int> order(needed.begin(), needed.end());
-    std::sort(order.begin(), order.end(), [&](int a, int b) { return runs_before(a, b); });
+    std::ranges::sort(order, [&](int a, int b) { return runs_before(a, b); });
 
     const isl::set instances = domain.intersect_params(nest_.context).coalesce();
     const int position = next_position(at(effects[0]).position);
@@ -246,7 +243,7 @@ private:
       std::unordered_map<int, int> placed;
       const std::function<int(int)> node_of = [&](int input) {
         const int index = resolved(input, user);
-        if (!placed.count(index))
+        if (!placed.contains(index))
           placed.emplace(index, place(statement, part, at(index), node_of));
         return placed.at(index);
       };
@@ -279,7 +276,7 @@ private:
     };
     for (Case &part : cases)
       if (part.share == Share::Case && part.settled.empty() &&
-          std::none_of(operations.begin(), operations.end(), needs_branch))
+          std::ranges::none_of(operations, needs_branch))
         part.share = Share::Whole;
     return cases;
   }

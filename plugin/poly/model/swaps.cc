@@ -50,8 +50,8 @@ Swaps::Swaps(const Outline &outline, Invariants &invariants, const Locate &locat
 
 std::vector<gimple *> Swaps::cycle_seen_by(gimple *load) const {
   const auto start = seen_.find(load);
-  const bool are_all_followed = std::all_of(
-      places_.begin(), places_.end(), [](const auto &entry) { return entry.second.is_followed; });
+  const bool are_all_followed =
+      std::ranges::all_of(places_, [](const auto &entry) { return entry.second.is_followed; });
   std::vector<gimple *> cycle;
   for (std::optional<Polynomial> at = start == seen_.end() ? std::nullopt : start->second;
        at && are_all_followed && cycle.size() < longest_rotation;) {

@@ -22,8 +22,9 @@ bool branches_on_flag(const std::vector<Node> &nodes) {
     is_loaded.push_back(is_flag(node.type) &&
                         (node.kind == Kind::Read
                              ? node.value != NULL_TREE
-                             : std::any_of(node.operands.begin(), node.operands.end(),
-                                           [&](int operand) { return is_loaded[operand]; })));
+                             : std::ranges::any_of(node.operands, [&](int operand) {
+                                 return is_loaded[operand];
+                               })));
   }
   return false;
 }
@@ -37,7 +38,7 @@ std::vector<Node> with_numbers(const std::vector<Node> &old) {
     return static_cast<int>(nodes.size()) - 1;
   };
   const auto converted = [&](tree type, int value) {
-    value = numbers.count(value) ? numbers.at(value) : value;
+    value = numbers.contains(value) ? numbers.at(value) : value;
     return types_compatible_p(type, nodes[value].type)
                ? value
                : add(Node::compute(NOP_EXPR, type, {value}));
@@ -47,7 +48,7 @@ std::vector<Node> with_numbers(const std::vector<Node> &old) {
       operand = moved_to[operand];
     node.guard = node.guard == Node::none ? Node::none : moved_to[node.guard];
     tree type = node.type;
-    if (CONVERT_EXPR_CODE_P(node.code) && !is_flag(type) && numbers.count(node.operands[0])) {
+    if (CONVERT_EXPR_CODE_P(node.code) && !is_flag(type) && numbers.contains(node.operands[0])) {
       moved_to.push_back(converted(type, node.operands[0]));
     } else if (!node.is_access() || !is_flag(type)) {
       moved_to.push_back(add(std::move(node)));
@@ -72,7 +73,7 @@ void store_truths_as_numbers(Nest &nest) {
   };
   bool has_changed = false;
   for (Statement &statement : nest.statements)
-    if (std::any_of(statement.nodes.begin(), statement.nodes.end(), accesses_flag)) {
+    if (std::ranges::any_of(statement.nodes, accesses_flag)) {
       statement.branches_on_flag = branches_on_flag(statement.nodes);
       statement.nodes = with_numbers(statement.nodes);
       has_changed = true;

@@ -28,7 +28,7 @@ bool follows_loads(tree value, basic_block block, std::vector<gimple *> &loads) 
 }
 
 bool leads_to_loop(edge e, const Outline &outline) {
-  return std::any_of(outline.loops.begin(), outline.loops.end(), [&](const Outline::Loop &loop) {
+  return std::ranges::any_of(outline.loops, [&](const Outline::Loop &loop) {
     return loop_outer(loop.source) == e->src->loop_father &&
            dominated_by_p(CDI_DOMINATORS, loop.source->header, e->dest);
   });
@@ -67,9 +67,9 @@ edge edge_for_nonzero(basic_block block, const Outline &outline, const Atoms &at
         written.insert(base_of(gimple_assign_lhs(stmt), other));
   const auto is_constant = [&](gimple *load) {
     const std::optional<AtomId> base = base_of(gimple_assign_rhs1(load), block);
-    return base && !written.count(base) && !written.count(std::nullopt);
+    return base && !written.contains(base) && !written.contains(std::nullopt);
   };
-  return std::all_of(loads.begin(), loads.end(), is_constant) ? nonzero : nullptr;
+  return std::ranges::all_of(loads, is_constant) ? nonzero : nullptr;
 }
 
 } // namespace ssaopt::poly

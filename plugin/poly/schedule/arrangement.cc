@@ -26,11 +26,10 @@ constexpr std::int64_t cached_strip = 512;
 constexpr int most_rows = 8;
 
 bool write_one_array(const Statement &a, const Statement &b) {
-  return std::find_first_of(a.nodes.begin(), a.nodes.end(), b.nodes.begin(), b.nodes.end(),
-                            [](const Node &x, const Node &y) {
-                              return x.kind == Kind::Write && y.kind == Kind::Write &&
-                                     x.array == y.array && !x.same_place(y);
-                            }) != a.nodes.end();
+  return std::ranges::find_first_of(a.nodes, b.nodes, [](const Node &x, const Node &y) {
+           return x.kind == Kind::Write && y.kind == Kind::Write && x.array == y.array &&
+                  !x.same_place(y);
+         }) != a.nodes.end();
 }
 
 class Chooser {
@@ -82,7 +81,7 @@ private:
     const Direction direction = band_.direction(statement, axis);
     double trips = planning_.trips(statement, direction);
     for (const auto &step : direction)
-      if (band_.group().strips.count(step.first))
+      if (band_.group().strips.contains(step.first))
         trips = std::min(trips, static_cast<double>(longest_strip(nest_, step.first)));
     return {direction, band_.carries(statement, axis), trips};
   }
@@ -103,16 +102,15 @@ private:
       InnerAxis inner{{}, false, 1};
       if (band_.is_solid(statement))
         inner = inner_axis(statement, axis);
-      inner.carries |=
-          std::any_of(dependences.begin(), dependences.end(), [&](const Dependence &d) {
-            return d.from == statement && d.to != statement && band_.is_solid(d.to) &&
-                   std::any_of(dependences.begin(), dependences.end(), [&](const Dependence &back) {
-                     return back.from == d.to && back.to == statement;
-                   });
-          });
-      inner.reloads = std::any_of(parts.begin(), parts.end(), [&](const std::vector<size_t> &part) {
-        return std::count(part.begin(), part.end(), statement) &&
-               std::any_of(part.begin(), part.end(), [&](size_t other) {
+      inner.carries |= std::ranges::any_of(dependences, [&](const Dependence &d) {
+        return d.from == statement && d.to != statement && band_.is_solid(d.to) &&
+               std::ranges::any_of(dependences, [&](const Dependence &back) {
+                 return back.from == d.to && back.to == statement;
+               });
+      });
+      inner.reloads = std::ranges::any_of(parts, [&](const std::vector<size_t> &part) {
+        return std::ranges::contains(part, statement) &&
+               std::ranges::any_of(part, [&](size_t other) {
                  return other != statement && band_.is_solid(other) &&
                         write_one_array(nest_.statements[statement], nest_.statements[other]);
                });
@@ -133,10 +131,9 @@ private:
     const Slides slides = cost_of(main_).slides(
         axes_[axis].direction, rows > 1 ? axes_[across].direction : Direction(), rows);
     const std::vector<Node> &nodes = nest_.statements[main_].nodes;
-    const auto spared = std::count_if(slides.begin(), slides.end(), [](const auto &entry) {
-      return entry.first != entry.second.leader;
-    });
-    const auto accesses = std::count_if(nodes.begin(), nodes.end(), std::mem_fn(&Node::is_access));
+    const auto spared = std::ranges::count_if(
+        slides, [](const auto &entry) { return entry.first != entry.second.leader; });
+    const auto accesses = std::ranges::count_if(nodes, &Node::is_access);
     return spared ? static_cast<double>(spared) / static_cast<double>(accesses * rows) : 0;
   }
 
@@ -145,7 +142,7 @@ private:
     const unsigned outermost =
         nest_.outline.loops[free_loops(nest_, band_.group(), main_)[0]].depth;
     const std::vector<Node> &nodes = nest_.statements[main_].nodes;
-    return std::any_of(nodes.begin(), nodes.end(), [&](const Node &node) {
+    return std::ranges::any_of(nodes, [&](const Node &node) {
       return node.kind == Kind::Write &&
              !where_less(node.cells->apply_range(node.cells->reverse()), outermost).is_empty();
     });
@@ -172,7 +169,7 @@ private:
 
   bool has_gaps(unsigned axis) const {
     const std::vector<Node> &nodes = nest_.statements[main_].nodes;
-    return std::any_of(nodes.begin(), nodes.end(), [&](const Node &node) {
+    return std::ranges::any_of(nodes, [&](const Node &node) {
       return std::abs(cost_of(main_).stride(node, axes_[axis].direction)) > 1;
     });
   }
@@ -222,7 +219,7 @@ private:
       const isl::set &region = band_.region(statement);
       const auto is_apart = [&](size_t other) { return region.is_disjoint(band_.region(other)); };
       if (!is_convex(region) || region.intersect_params(nest_.context).is_empty() ||
-          !cost_of(statement).fits_in_tile() || !std::all_of(heavy.begin(), heavy.end(), is_apart))
+          !cost_of(statement).fits_in_tile() || !std::ranges::all_of(heavy, is_apart))
         return {};
       heavy.push_back(statement);
     }
@@ -310,7 +307,7 @@ private:
                    own.inner != Motion::None &&
                    ((own.inner == Motion::Far && axes_[*arrangement.rows].trips > most_rows) ||
                     own.lanes != Motion::Adjacent) &&
-                   !written_in_memory.count(nodes[i].array) && is_steady(statement, nodes[i]);
+                   !written_in_memory.contains(nodes[i].array) && is_steady(statement, nodes[i]);
       if (own.packed)
         kernel.panel_row_bytes += shape.lanes * int_size_in_bytes(nodes[i].type);
     }
@@ -333,7 +330,7 @@ private:
       return own.inner == Motion::Far &&
              (own.lanes == Motion::Adjacent || own.rows == Motion::Adjacent);
     };
-    if (std::none_of(kernel.treatments.begin(), kernel.treatments.end(), strides))
+    if (std::ranges::none_of(kernel.treatments, strides))
       return 0;
     // Turned accesses stream along the inner axis, and want long runs of it.
     return streamed_rows * kernel.shape.steps;
@@ -374,15 +371,14 @@ private:
                   std::optional<Arrangement> &best) const {
     bool has_won = false;
     // A panel that is filled a cell at a time pays only if many rows share it.
-    const auto gathered = static_cast<double>(std::count_if(
-        smallest.treatments.begin(), smallest.treatments.end(),
-        [](const Treatment &own) { return own.packed && own.lanes != Motion::Adjacent; }));
+    const auto gathered =
+        static_cast<double>(std::ranges::count_if(smallest.treatments, [](const Treatment &own) {
+          return own.packed && own.lanes != Motion::Adjacent;
+        }));
     // A wavefront's edges grow with its width.
-    const int most_vectors = std::any_of(smallest.treatments.begin(), smallest.treatments.end(),
-                                         std::mem_fn(&Treatment::is_relayed))
-                                 ? 2
-                             : arrangement.lanes ? 8
-                                                 : 1;
+    const int most_vectors = std::ranges::any_of(smallest.treatments, &Treatment::is_relayed) ? 2
+                             : arrangement.lanes                                              ? 8
+                                                                                              : 1;
     const auto length = [&](std::optional<unsigned> axis) { return axis ? axes_[*axis].trips : 1; };
     // The share of a length that whole tiles cover; the rest is taken to run at a third the speed.
     const auto waste = [](double length, int size) {

@@ -22,7 +22,7 @@ public:
           loops.push_back(loop);
       rows_[entry.first] = {};
     }
-    std::stable_sort(order_.begin(), order_.end(), [&](size_t a, size_t b) {
+    std::ranges::stable_sort(order_, [&](size_t a, size_t b) {
       return std::pair(unused_[a].size(), planning.weights[a]) >
              std::pair(unused_[b].size(), planning.weights[b]);
     });
@@ -78,9 +78,9 @@ private:
         for (; skew.back() <= (axis < 3 ? largest_skew : 0); ++skew.back())
           skews.push_back(skew);
       }
-    std::stable_sort(skews.begin(), skews.end(), [](const auto &a, const auto &b) {
-      return std::accumulate(a.begin(), a.end(), std::int64_t{0}) <
-             std::accumulate(b.begin(), b.end(), std::int64_t{0});
+    std::ranges::stable_sort(skews, [](const auto &a, const auto &b) {
+      return std::ranges::fold_left(a, std::int64_t{0}, std::plus()) <
+             std::ranges::fold_left(b, std::int64_t{0}, std::plus());
     });
     std::vector<Axis> attempts;
     attempts.reserve(skews.size() + 1);
@@ -94,7 +94,7 @@ private:
       for (const auto &[statement, choice] : chosen) {
         rows_[statement].push_back(choice.row);
         std::vector<LoopId> &unused = unused_[statement];
-        unused.erase(std::remove(unused.begin(), unused.end(), choice.loop), unused.end());
+        std::erase(unused, choice.loop);
       }
       return true;
     }
@@ -110,7 +110,7 @@ private:
     if (loops.size() == unused_.at(order_[0]).size())
       return loops;
     for (LoopId loop = own; loop != outside; loop = nest_.outline.loops[loop].parent)
-      if (!std::count(loops.begin(), loops.end(), loop) && !(implied_ & only(loop)))
+      if (!std::ranges::contains(loops, loop) && !(implied_ & only(loop)))
         loops.push_back(loop);
     loops.push_back(outside);
     return loops;
@@ -144,7 +144,7 @@ private:
       entry.second.row.shift = 0;
     for (bool changed = true; std::exchange(changed, false);)
       for (const Dependence &dependence : group_.dependences) {
-        if (!chosen.count(dependence.from) || !chosen.count(dependence.to))
+        if (!chosen.contains(dependence.from) || !chosen.contains(dependence.to))
           continue;
         const Row &from = chosen[dependence.from].row;
         Row &to = chosen[dependence.to].row;

@@ -10,7 +10,7 @@ isl::set fixed_space(const Planning &planning, const Group &group, size_t statem
   isl::set points = isl::set::universe(own.domain.space());
   for (unsigned depth = 0; depth < points.tuple_dim(); ++depth) {
     const LoopId loop = planning.nest.outline.at_dimension(own.loop, depth);
-    if (group.fixed.count(loop))
+    if (group.fixed.contains(loop))
       points = points.intersect(
           dimension_on(points, depth)
               .eq_set(parameter_on(points, parameter_of(points.ctx(), group.fixed.at(loop)))));
@@ -40,14 +40,13 @@ std::optional<Band> Band::find(const Planning &planning, const Group &group) {
   if (!rows) {
     Group loose = group;
     std::vector<Dependence> &kept = loose.dependences;
-    kept.erase(std::remove_if(kept.begin(), kept.end(), std::mem_fn(&Dependence::commutes)),
-               kept.end());
+    std::erase_if(kept, std::mem_fn(&Dependence::commutes));
     if (kept.size() == group.dependences.size() || !(rows = find_axes(planning, loose)))
       return std::nullopt;
   }
   Band band(planning, group, *rows);
   if (!band.is_solid(band.heaviest()) || band.counters_.size() < band.points_.size() ||
-      !std::all_of(band.dependences_.begin(), band.dependences_.end(), is_ordered))
+      !std::ranges::all_of(band.dependences_, is_ordered))
     return std::nullopt;
   for (unsigned axis = 0; axis < std::max(band.axes(), 2U); ++axis)
     if (axis == band.axes() || !band.carries(band.heaviest(), axis))
@@ -57,8 +56,7 @@ std::optional<Band> Band::find(const Planning &planning, const Group &group) {
     Row &last = own.back();
     const Row &above = own[own.size() - 2];
     last.shift += above.shift;
-    std::transform(last.factors.begin(), last.factors.end(), above.factors.begin(),
-                   last.factors.begin(), std::plus());
+    std::ranges::transform(last.factors, above.factors, last.factors.begin(), std::plus());
   }
   return Band(planning, group, *rows);
 }
@@ -145,13 +143,13 @@ const std::vector<Dependence> &Band::along(unsigned axis) const {
 }
 
 bool Band::orders(size_t statement, unsigned axis) const {
-  return std::any_of(along(axis).begin(), along(axis).end(), [&](const Dependence &dependence) {
+  return std::ranges::any_of(along(axis), [&](const Dependence &dependence) {
     return dependence.from == statement && dependence.to == statement;
   });
 }
 
 bool Band::carries(size_t statement, unsigned axis) const {
-  return std::any_of(along(axis).begin(), along(axis).end(), [&](const Dependence &dependence) {
+  return std::ranges::any_of(along(axis), [&](const Dependence &dependence) {
     return dependence.from == statement && dependence.to == statement &&
            !dependence.only_overwrites;
   });

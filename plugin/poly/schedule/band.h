@@ -30,7 +30,7 @@ public:
   Counters counters_at(size_t statement, const std::vector<Expr> &point) const;
 
   /// Whether the statement's region is as thick as the band, rather than lying in a plane.
-  bool is_solid(size_t statement) const { return solid_.count(statement) != 0; }
+  bool is_solid(size_t statement) const { return solid_.contains(statement); }
 
   /// For such a statement, how its counters move along an axis.
   Direction direction(size_t statement, unsigned axis) const;

@@ -57,7 +57,7 @@ private:
     Box box(band_.axes());
     std::vector<Loop> loops;
     for (unsigned axis = 0; axis < band_.axes(); ++axis)
-      if (!std::count(boxed.begin(), boxed.end(), axis)) {
+      if (!std::ranges::contains(boxed, axis)) {
         const Variable counter = variable(axis, "");
         loops.push_back({counter, frame_.fix(axis, counter), 1, {}});
         box[axis] = {counter, counter};
@@ -186,7 +186,7 @@ private:
       if (!is_wide || !arrangement_.lanes || is_narrow_already)
         return plain_.in(box);
       std::vector<Kernel> narrow;
-      std::transform(kernels.begin(), kernels.end(), std::back_inserter(narrow), narrowed);
+      std::ranges::transform(kernels, std::back_inserter(narrow), narrowed);
       return tiles(box, narrow, false);
     };
     std::optional<Panel> panel;
@@ -223,8 +223,8 @@ private:
       return node.kind != Node::Kind::Write || own.held || own.lanes == Motion::Adjacent;
     };
     return kernel.is_repeatable ||
-           (planning_.machine.masks_accesses &&
-            std::all_of(nodes.begin(), nodes.end(), is_maskable) && kernel.shape.steps == 1);
+           (planning_.machine.masks_accesses && std::ranges::all_of(nodes, is_maskable) &&
+            kernel.shape.steps == 1);
   }
 
   /// The stretch that a kernel can run in a box.
@@ -365,7 +365,7 @@ private:
     const Group &group = band_.group();
     for (size_t other = 0; other < nest_.statements.size(); ++other)
       if (nest_.statements[other].position == statement.position && planning_.is_heavy(other) &&
-          !group.domains.count(other))
+          !group.domains.contains(other))
         return group.strips.size() > 1;
     return false;
   }
@@ -410,7 +410,7 @@ void BoxWriter::describe(Outcome &outcome) const {
   // A few lanes do not beat a short loop whose totals stay in registers.
   if (const StatementCost cost = planning_.cost_of(main, band_.group());
       innermost != original && !cost.crosses_rows({{original, 1}}) &&
-      !band_.group().fixed.count(original))
+      !band_.group().fixed.contains(original))
     outcome.break_even[main].least_lengths[original] = 32 / cost.lanes();
   const bool has_time_tiles = !arrangement_.blocks.empty() && arrangement_.blocks[0];
   if (has_time_tiles)

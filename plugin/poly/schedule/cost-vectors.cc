@@ -10,8 +10,8 @@ using Kind = Node::Kind;
 bool is_total(const Statement &statement, const Node &write) {
   std::vector<bool> derives;
   for (const Node &node : statement.nodes) {
-    const bool is_fed = std::any_of(node.operands.begin(), node.operands.end(),
-                                    [&](int operand) { return derives[operand]; });
+    const bool is_fed =
+        std::ranges::any_of(node.operands, [&](int operand) { return derives[operand]; });
     const bool keeps_total = associative_tree_code(node.code) || node.code == MINUS_EXPR ||
                              node.code == COND_EXPR || CONVERT_EXPR_CODE_P(node.code) ||
                              &node == &write;
@@ -43,7 +43,7 @@ bool keeps_to_itself(const std::vector<Node> &nodes, const Node &write, int firs
   std::vector<bool> derives;
   for (const Node &node : nodes) {
     const auto is_fed = [&](int input) { return input != Node::none && derives[input]; };
-    const bool uses = std::any_of(node.operands.begin(), node.operands.end(), is_fed);
+    const bool uses = std::ranges::any_of(node.operands, is_fed);
     const bool is_first = &node == &nodes[first];
     if (is_fed(node.guard) || (&node != &write && !is_first && node.array == write.array) ||
         (uses && &node != &write && (node.kind == Kind::Write || node.sets_errno())))
@@ -55,15 +55,14 @@ bool keeps_to_itself(const std::vector<Node> &nodes, const Node &write, int firs
 
 std::optional<Extreme> extreme_kept(const std::vector<Node> &nodes, const Node &write) {
   const Node &result = nodes[write.operands[0]];
-  const auto total = std::find_if(result.operands.begin(), result.operands.end(), [&](int operand) {
+  const auto total = std::ranges::find_if(result.operands, [&](int operand) {
     return nodes[operand].kind == Kind::Read && nodes[operand].same_place(write);
   });
   if (!SCALAR_FLOAT_TYPE_P(write.type) || write.guard != Node::none || result.guard != Node::none ||
       total == result.operands.end() || !keeps_to_itself(nodes, write, *total))
     return std::nullopt;
-  const auto uses = std::count_if(nodes.begin(), nodes.end(), [&](const Node &node) {
-    return std::count(node.operands.begin(), node.operands.end(), *total);
-  });
+  const auto uses = std::ranges::count_if(
+      nodes, [&](const Node &node) { return std::ranges::contains(node.operands, *total); });
   if (result.code == COND_EXPR && uses == 2)
     return extreme_chosen(nodes, result, *total);
   const internal_fn function = function_of(result);
@@ -110,7 +109,7 @@ bool StatementCost::fits_in_tile() const {
     return array.table && !array.table->is_rotation;
   };
   return statement_.nodes.size() <= most_nodes &&
-         std::none_of(statement_.nodes.begin(), statement_.nodes.end(), [&](const Node &node) {
+         std::ranges::none_of(statement_.nodes, [&](const Node &node) {
            if (node.length || node.guard == Node::none)
              return node.length.has_value();
            return node.is_access()
@@ -123,8 +122,8 @@ bool StatementCost::fits_in_tile() const {
 }
 
 bool StatementCost::has_conditions() const {
-  return std::any_of(statement_.nodes.begin(), statement_.nodes.end(),
-                     [](const Node &node) { return TREE_CODE(node.type) == BOOLEAN_TYPE; });
+  return std::ranges::any_of(statement_.nodes,
+                             [](const Node &node) { return TREE_CODE(node.type) == BOOLEAN_TYPE; });
 }
 
 /// GCC 12 takes a masked load with gaps for one without, and may sink any load under a condition.
@@ -134,8 +133,7 @@ bool StatementCost::is_contiguous(const Direction &direction) const {
 
 bool StatementCost::suits_vectorizer(const Direction &direction, Motion widest) const {
   const int width = lanes();
-  return width > 1 &&
-         std::all_of(statement_.nodes.begin(), statement_.nodes.end(), [&](const Node &node) {
+  return width > 1 && std::ranges::all_of(statement_.nodes, [&](const Node &node) {
            if (node.is_access())
              return motion(node, direction) <=
                         (node.guard == Node::none ? widest : Motion::Adjacent) &&
@@ -165,8 +163,7 @@ bool StatementCost::fills_vectors(const Direction &direction) const {
             (moves(motion(node, direction)) && Machine::lanes_for(node.type) == width));
   };
   const bool may_mix = statement_.branches_on_flag ||
-                       (has_conditions() &&
-                        std::any_of(statement_.nodes.begin(), statement_.nodes.end(), favours_own));
+                       (has_conditions() && std::ranges::any_of(statement_.nodes, favours_own));
   const auto suits = [&](const Node &node) {
     const Treatment &treatment = treatments[&node - statement_.nodes.data()];
     const Motion own = treatment.lanes;
@@ -180,13 +177,12 @@ bool StatementCost::fills_vectors(const Direction &direction) const {
               (node.guard == Node::none || can_mask_accesses(node.type, width)));
     return node.kind == Kind::Compute && has_vector_form(node, statement_, width);
   };
-  return width > 1 && fits_in_tile() &&
-         std::all_of(statement_.nodes.begin(), statement_.nodes.end(), suits);
+  return width > 1 && fits_in_tile() && std::ranges::all_of(statement_.nodes, suits);
 }
 
 bool StatementCost::is_reduction(const Direction &direction) const {
   const std::vector<Node> &nodes = statement_.nodes;
-  return std::all_of(nodes.begin(), nodes.end(), [&](const Node &write) {
+  return std::ranges::all_of(nodes, [&](const Node &write) {
     return write.kind != Kind::Write ||
            (!moves(motion(write, direction)) && is_total(statement_, write));
   });
@@ -200,12 +196,12 @@ LoopKind StatementCost::kind_of_loop(const Direction &direction, bool carries) c
     return LoopKind::Vector;
   // A total stays in a register only if no other access could be to its cell.
   const auto is_alone = [&](const Node &node) {
-    return std::none_of(statement_.nodes.begin(), statement_.nodes.end(), [&](const Node &write) {
+    return std::ranges::none_of(statement_.nodes, [&](const Node &write) {
       return write.kind == Kind::Write && write.array == node.array && !write.same_place(node);
     });
   };
   return is_reduction(direction) && is_contiguous(direction) && !has_conditions() &&
-                 std::all_of(statement_.nodes.begin(), statement_.nodes.end(), is_alone)
+                 std::ranges::all_of(statement_.nodes, is_alone)
              ? LoopKind::Reduction
              : LoopKind::Outer;
 }
@@ -229,24 +225,24 @@ Slides StatementCost::slides(const Direction &direction, const Direction &across
     for (int row = 0; row < rows && down; ++row)
       reads.push_back({read.polynomial + *down * row, {i, row}});
   }
-  std::stable_sort(reads.begin(), reads.end(), [](const auto &a, const auto &b) {
+  std::ranges::stable_sort(reads, [](const auto &a, const auto &b) {
     return a.first.coefficient({}) > b.first.coefficient({});
   });
   Slides found;
   bool shares = false;
   // Each leader keeps a vector for the next step, and each factor that does not move needs one.
-  std::ptrdiff_t registers = std::count_if(nodes.begin(), nodes.end(), [&](const Node &node) {
+  std::ptrdiff_t registers = std::ranges::count_if(nodes, [&](const Node &node) {
     return node.kind == Kind::Read && !moves(motion(node, direction));
   });
   for (const auto &[front, leader] : reads) {
-    if (found.count(leader))
+    if (found.contains(leader))
       continue;
     ++registers;
     tree type = nodes[leader.first].type;
     const std::int64_t size = int_size_in_bytes(type);
     for (const auto &[address, read] : reads)
       if (const std::int64_t bytes = (front - address).as_constant().value_or(-1);
-          bytes >= 0 && bytes % size == 0 && bytes / size < width && !found.count(read) &&
+          bytes >= 0 && bytes % size == 0 && bytes / size < width && !found.contains(read) &&
           types_compatible_p(type, nodes[read.first].type)) {
         found[read] = {leader, static_cast<int>(bytes / size)};
         shares |= bytes > 0;

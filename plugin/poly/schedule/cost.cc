@@ -133,7 +133,7 @@ int StatementCost::stride(const Node &access, const Direction &direction) const 
 
 bool StatementCost::walks_backwards(const Direction &direction) const {
   const auto adjacent = [&](const Direction &way) {
-    return std::count_if(statement_.nodes.begin(), statement_.nodes.end(), [&](const Node &node) {
+    return std::ranges::count_if(statement_.nodes, [&](const Node &node) {
       return node.value && node.is_access() && motion(node, way) == Motion::Adjacent;
     });
   };
@@ -141,7 +141,7 @@ bool StatementCost::walks_backwards(const Direction &direction) const {
 }
 
 bool StatementCost::crosses_rows(const Direction &direction) const {
-  return std::any_of(statement_.nodes.begin(), statement_.nodes.end(), [&](const Node &node) {
+  return std::ranges::any_of(statement_.nodes, [&](const Node &node) {
     return node.is_access() && motion(node, direction) == Motion::Far;
   });
 }
@@ -155,7 +155,7 @@ bool StatementCost::drifts(const Node &access) const {
 }
 
 bool StatementCost::is_written(const Node &access) const {
-  return std::any_of(statement_.nodes.begin(), statement_.nodes.end(), [&](const Node &other) {
+  return std::ranges::any_of(statement_.nodes, [&](const Node &other) {
     return other.kind == Kind::Write && other.same_place(access);
   });
 }
@@ -176,12 +176,11 @@ std::vector<Treatment> StatementCost::treat(const TileShape &shape) const {
       own.stride = gap;
     if (node.is_access()) {
       // Holding a cell loads it, which is safe only if the source always touches it.
-      own.held =
-          !moves(own.inner) && std::any_of(nodes.begin(), nodes.end(), [&](const Node &other) {
-            return other.is_access() && other.same_place(node) &&
-                   (other.guard == Node::none ||
-                    (nest_.arrays[node.array].is_scalar && !nest_.arrays[node.array].is_scratch()));
-          });
+      own.held = !moves(own.inner) && std::ranges::any_of(nodes, [&](const Node &other) {
+        return other.is_access() && other.same_place(node) &&
+               (other.guard == Node::none ||
+                (nest_.arrays[node.array].is_scalar && !nest_.arrays[node.array].is_scratch()));
+      });
       changes[i] = !own.held || is_written(node);
       if (own.held || node.guard == Node::none)
         continue;
@@ -207,9 +206,9 @@ bool StatementCost::is_fused(size_t index) const {
   const std::vector<Node> &nodes = statement_.nodes;
   return machine_.fuses && nodes[index].code == MULT_EXPR &&
          SCALAR_FLOAT_TYPE_P(nodes[index].type) &&
-         std::all_of(nodes.begin(), nodes.end(), [&](const Node &user) {
+         std::ranges::all_of(nodes, [&](const Node &user) {
            return user.code == PLUS_EXPR || user.code == MINUS_EXPR ||
-                  !std::count(user.operands.begin(), user.operands.end(), static_cast<int>(index));
+                  !std::ranges::contains(user.operands, static_cast<int>(index));
          });
 }
 
@@ -291,7 +290,7 @@ StatementCost::Usage StatementCost::usage(const TileShape &shape,
     }
   }
   const auto computes = [](const Node &node) { return node.kind == Kind::Compute; };
-  const auto operations = std::count_if(nodes.begin(), nodes.end(), computes);
+  const auto operations = std::ranges::count_if(nodes, computes);
   usage.registers += operations <= 2 && machine_.fuses ? 0 : operations <= 4 ? 1 : 4;
   return usage;
 }
@@ -303,7 +302,7 @@ double StatementCost::chain_latency(const std::vector<Treatment> &treatments, do
   double longest = 0;
   for (size_t i = 0; i < nodes.size(); ++i) {
     const Node &node = nodes[i];
-    const bool writes_array = std::any_of(nodes.begin(), nodes.end(), [&](const Node &other) {
+    const bool writes_array = std::ranges::any_of(nodes, [&](const Node &other) {
       return other.kind == Kind::Write && other.array == node.array &&
              treatments[&other - nodes.data()].held == treatments[i].held;
     });

@@ -34,9 +34,7 @@ struct Expr {
       : op(operation), value(id), operands(std::move(arguments)) {}
 
   bool is(std::int64_t constant) const { return op == Op::Constant && value == constant; }
-  bool operator==(const Expr &other) const {
-    return op == other.op && value == other.value && operands == other.operands;
-  }
+  bool operator==(const Expr &) const = default;
 
   Op op = Op::Constant;
   std::int64_t value;

@@ -204,9 +204,9 @@ private:
     case isl_ast_expr_op_or_else:
       return a || b;
     case isl_ast_expr_op_max:
-      return std::accumulate(values.begin(), values.end(), a, max_of);
+      return std::ranges::fold_left(values, a, max_of);
     case isl_ast_expr_op_min:
-      return std::accumulate(values.begin(), values.end(), a, min_of);
+      return std::ranges::fold_left(values, a, min_of);
     case isl_ast_expr_op_minus:
       return a * -1;
     case isl_ast_expr_op_add:

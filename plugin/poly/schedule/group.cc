@@ -16,7 +16,7 @@ bool implies(const Nest &nest, const Statement &statement, LoopId loop, LoopSet 
     return only(loop) & (nest.atoms.varies_in(node.polynomial) |
                          (is_scalar ? nest.outline.loops_around(nest.arrays[node.array].home) : 0));
   };
-  if (std::any_of(statement.nodes.begin(), statement.nodes.end(), uses))
+  if (std::ranges::any_of(statement.nodes, uses))
     return false;
   isl::map twins = all_pairs(statement.domain);
   for (unsigned depth = 0; depth < statement.domain.tuple_dim(); ++depth)
@@ -29,11 +29,10 @@ LoopSet implied_loops(const Nest &nest) {
   LoopSet implied = 0;
   for (LoopId loop = 0; static_cast<size_t>(loop) < nest.outline.loops.size(); ++loop)
     if (!nest.outline.is_innermost(loop) &&
-        std::all_of(nest.statements.begin(), nest.statements.end(),
-                    [&](const Statement &statement) {
-                      return !nest.outline.encloses(loop, statement.loop) ||
-                             implies(nest, statement, loop, implied | only(loop));
-                    }))
+        std::ranges::all_of(nest.statements, [&](const Statement &statement) {
+          return !nest.outline.encloses(loop, statement.loop) ||
+                 implies(nest, statement, loop, implied | only(loop));
+        }))
       implied |= only(loop);
   return implied;
 }
@@ -65,8 +64,8 @@ LoopSet tap_loops(const Nest &nest, const Statement &statement) {
 
 bool any_dependence(const Group &group, unsigned depth,
                     isl::map (*relation)(const isl::map &, unsigned)) {
-  return std::any_of(group.dependences.begin(), group.dependences.end(),
-                     [&](const Dependence &d) { return !relation(d.pairs, depth).is_empty(); });
+  return std::ranges::any_of(
+      group.dependences, [&](const Dependence &d) { return !relation(d.pairs, depth).is_empty(); });
 }
 
 } // namespace
@@ -96,14 +95,14 @@ void Planning::weigh_statements() {
 }
 
 bool Planning::is_heavy(size_t statement) const {
-  return weights[statement] * 4 >= *std::max_element(weights.begin(), weights.end());
+  return weights[statement] * 4 >= std::ranges::max(weights);
 }
 
 size_t Planning::heaviest_in(const Group &group) const {
   const auto lighter = [&](const auto &a, const auto &b) {
     return weights[a.first] < weights[b.first];
   };
-  return std::max_element(group.domains.begin(), group.domains.end(), lighter)->first;
+  return std::ranges::max_element(group.domains, lighter)->first;
 }
 
 StatementCost Planning::cost_of(size_t statement, const Group &group) const {
@@ -130,7 +129,7 @@ Group Group::only(const std::vector<size_t> &statements) const {
   for (size_t statement : statements)
     part.domains.emplace(statement, domains.at(statement));
   for (const Dependence &dependence : dependences)
-    if (part.domains.count(dependence.from) && part.domains.count(dependence.to))
+    if (part.domains.contains(dependence.from) && part.domains.contains(dependence.to))
       part.dependences.push_back(dependence);
   return part;
 }
@@ -152,18 +151,18 @@ Group::components(const std::vector<Dependence> &orders,
   }
   for (size_t via : statements)
     for (size_t from : statements)
-      if (from != via && reaches[from].count(via))
+      if (from != via && reaches[from].contains(via))
         reaches[from].insert(reaches[via].begin(), reaches[via].end());
 
   std::vector<std::vector<size_t>> ordered;
   for (std::vector<size_t> left = statements; !left.empty();) {
-    const size_t first = *std::find_if(left.begin(), left.end(), [&](size_t candidate) {
-      return std::all_of(left.begin(), left.end(), [&](size_t other) {
-        return !reaches[other].count(candidate) || reaches[candidate].count(other);
+    const size_t first = *std::ranges::find_if(left, [&](size_t candidate) {
+      return std::ranges::all_of(left, [&](size_t other) {
+        return !reaches[other].contains(candidate) || reaches[candidate].contains(other);
       });
     });
     const auto component = std::stable_partition(
-        left.begin(), left.end(), [&](size_t other) { return !reaches[other].count(first); });
+        left.begin(), left.end(), [&](size_t other) { return !reaches[other].contains(first); });
     ordered.emplace_back(component, left.end());
     left.erase(component, left.end());
   }
@@ -174,7 +173,7 @@ std::vector<LoopId> free_loops(const Nest &nest, const Group &group, size_t stat
   std::vector<LoopId> loops;
   for (LoopId loop = nest.statements[statement].loop; loop != outside;
        loop = nest.outline.loops[loop].parent)
-    if (!group.fixed.count(loop))
+    if (!group.fixed.contains(loop))
       loops.insert(loops.begin(), loop);
   return loops;
 }
@@ -209,12 +208,12 @@ Interval confine(const Nest &nest, Group &group, LoopId loop, Variable first, Va
                  const Places &places) {
   isl::set values = isl::set::empty(universe(nest.context.ctx(), 1).space());
   for (auto &[statement, domain] : group.domains) {
-    const isl::pw_aff counter = places.count(statement)
+    const isl::pw_aff counter = places.contains(statement)
                                     ? places.at(statement)
                                     : dimension_on(domain, nest.outline.loops[loop].depth);
-    values =
-        values.unite(places.count(statement) ? tuple_of(domain, {counter}).range()
-                                             : values_of(domain, nest.outline.loops[loop].depth));
+    values = values.unite(places.contains(statement)
+                              ? tuple_of(domain, {counter}).range()
+                              : values_of(domain, nest.outline.loops[loop].depth));
     const auto value = [&, &set = domain](Variable variable) {
       return parameter_on(set, parameter_of(set.ctx(), variable));
     };
@@ -224,7 +223,7 @@ Interval confine(const Nest &nest, Group &group, LoopId loop, Variable first, Va
 }
 
 void Outcome::note(const std::string &text) {
-  if (!std::count(notes.begin(), notes.end(), text))
+  if (!std::ranges::contains(notes, text))
     notes.push_back(text);
 }
 

@@ -64,8 +64,8 @@ private:
     std::set<AtomId> inputs;
     collect_inputs(value, inputs);
     return first < nest_.hoisted.size() &&
-           std::any_of(
-               inputs.begin(), inputs.end(),
+           std::ranges::any_of(
+               inputs,
                [&](AtomId id) {
                  tree input = nest_.atoms[id].value;
                  return COMPARISON_CLASS_P(input) ||
@@ -124,7 +124,7 @@ private:
   void require(const Expr &condition, const std::string &failure, bool is_size_test = false) {
     if (condition.is(0))
       refuse(is_size_test ? Reason::Unprofitable : Reason::Dependence, failure);
-    if (condition.is(1) || std::count(required_.begin(), required_.end(), condition))
+    if (condition.is(1) || std::ranges::contains(required_, condition))
       return;
     required_.push_back(condition);
     plan_.guard.emplace_back(Require{condition, failure, is_size_test});
@@ -246,7 +246,7 @@ private:
     const auto is_deep = [](const Outline::Loop &loop) { return loop.depth >= 2; };
     if ((!a.array->table && !b.array->table) ||
         (has_many_rows(*a.array) && has_many_rows(*b.array) &&
-         std::none_of(nest_.outline.loops.begin(), nest_.outline.loops.end(), is_deep)))
+         std::ranges::none_of(nest_.outline.loops, is_deep)))
       return require(obvious, failure);
     const Variable clashes = plan_.variables.add("clashes");
     const Variable one = plan_.variables.add("row");
@@ -283,7 +283,7 @@ private:
   void keep_arrays_apart() {
     std::map<const Array *, Span> spans;
     const auto span = [&](const Array &array) -> const Span & {
-      if (!spans.count(&array))
+      if (!spans.contains(&array))
         spans.emplace(&array, span_of(array));
       return spans.at(&array);
     };

@@ -21,7 +21,7 @@ bool has_mask_form(const Node &node, const Statement &statement) {
   constexpr std::array logic{BIT_AND_EXPR, BIT_IOR_EXPR, BIT_XOR_EXPR, BIT_NOT_EXPR,
                              COND_EXPR,    EQ_EXPR,      NE_EXPR,      NOP_EXPR};
   return TREE_CODE(statement.nodes[node.operands[0]].type) == BOOLEAN_TYPE
-             ? std::count(logic.begin(), logic.end(), node.code)
+             ? std::ranges::contains(logic, node.code)
              : TREE_CODE_CLASS(node.code) == tcc_comparison;
 }
 
@@ -114,7 +114,7 @@ bool has_instruction(const Node &node, const Statement &statement, int lanes) {
   const auto is_alike = [&](int operand) {
     return types_compatible_p(statement.nodes[operand].type, type);
   };
-  return fits_in_lane(type) && std::all_of(node.operands.begin(), node.operands.end(), is_alike) &&
+  return fits_in_lane(type) && std::ranges::all_of(node.operands, is_alike) &&
          (types_compatible_p(node.type, type) ||
           (INTEGRAL_TYPE_P(type) && INTEGRAL_TYPE_P(node.type))) &&
          direct_internal_fn_supported_p(function, vector_type(type, lanes), OPTIMIZE_FOR_SPEED);

@@ -18,8 +18,7 @@ PlainLoops::PlainLoops(const Planning &planning, const Band &band, const Arrange
   const std::vector<Dependence> in_plane = band.within(order.back(), order.end()[-2]);
   const std::vector<std::vector<size_t>> parts = band.group().components(in_plane);
   jams_ = parts.size() == parts_.size() &&
-          std::none_of(in_plane.begin(), in_plane.end(),
-                       [](const Dependence &d) { return d.from == d.to; });
+          std::ranges::none_of(in_plane, [](const Dependence &d) { return d.from == d.to; });
   if (jams_)
     parts_ = parts;
 }
@@ -31,7 +30,7 @@ Variable PlainLoops::counter_along(unsigned axis) const {
 LoopKind PlainLoops::kind_for(size_t statement) const {
   // Beside kernels, plain loops see only slivers.
   if (arrangement_.order.empty() || !arrangement_.kernels.empty() || !band_.is_solid(statement) ||
-      !std::count(parts_.begin(), parts_.end(), std::vector{statement}))
+      !std::ranges::contains(parts_, std::vector{statement}))
     return LoopKind::Outer;
   const unsigned axis = arrangement_.order.back();
   return planning_.cost_of(statement, band_.group())

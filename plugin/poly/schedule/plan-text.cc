@@ -102,7 +102,7 @@ private:
     for (size_t later = index + 1; later < statement_.nodes.size(); ++later) {
       const Node &node = statement_.nodes[later];
       if (node.guard == static_cast<int>(index) ||
-          std::count(node.operands.begin(), node.operands.end(), static_cast<int>(index)))
+          std::ranges::contains(node.operands, static_cast<int>(index)))
         break;
       if (node.kind == Node::Kind::Write)
         return true;

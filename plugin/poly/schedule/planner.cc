@@ -31,9 +31,9 @@ size_t operations_in(const Code &code, const Nest &nest) {
 bool rests_on_offsets(const isl::set &when, const isl::set &domain) {
   const std::vector<isl::id> sizes = parameters_of(domain);
   const std::vector<isl::id> needed = parameters_of(when);
-  return std::any_of(needed.begin(), needed.end(), [&](const isl::id &parameter) {
-    return std::none_of(sizes.begin(), sizes.end(),
-                        [&](const isl::id &size) { return size.get() == parameter.get(); });
+  return std::ranges::any_of(needed, [&](const isl::id &parameter) {
+    return std::ranges::none_of(sizes,
+                                [&](const isl::id &size) { return size.get() == parameter.get(); });
   });
 }
 
@@ -90,7 +90,7 @@ private:
   /// Whether the statement waits for earlier iterations. Another's total does not hold it up.
   bool innermost_carries(const std::vector<Dependence> &dependences, size_t statement) const {
     const LoopId loop = nest_.statements[statement].loop;
-    return std::any_of(dependences.begin(), dependences.end(), [&](const Dependence &dependence) {
+    return std::ranges::any_of(dependences, [&](const Dependence &dependence) {
       if (nest_.statements[dependence.from].loop != loop ||
           nest_.statements[dependence.to].loop != loop || dependence.only_overwrites)
         return false;
@@ -111,13 +111,13 @@ private:
   std::vector<int> settle_scalars(Group &group, Outcome &outcome) const {
     std::vector<int> unsettled;
     for (const auto &[scalar, users] : users_) {
-      if (group.windows.count(scalar) || !group.domains.count(*users.begin()))
+      if (group.windows.contains(scalar) || !group.domains.contains(*users.begin()))
         continue;
       Window window;
       bool is_settled = true;
       for (LoopId loop = nest_.arrays[scalar].home; loop != outside;
            loop = outline_.loops[loop].parent)
-        if (!group.fixed.count(loop) && (is_settled &= group.strips.count(loop) != 0))
+        if (!group.fixed.contains(loop) && (is_settled &= group.strips.contains(loop)))
           window.insert(window.begin(), {loop, group.strips.at(loop), 0});
       if (!is_settled) {
         unsettled.push_back(scalar);
@@ -140,18 +140,18 @@ private:
     for (const auto &entry : group.domains)
       heaviest = std::max(heaviest, planning_.weights[entry.first]);
     const std::vector<std::vector<size_t>> parts = group.components(group.dependences);
-    return std::any_of(parts.begin(), parts.end(), [&](const std::vector<size_t> &part) {
+    return std::ranges::any_of(parts, [&](const std::vector<size_t> &part) {
       const auto counts = [&](size_t statement) {
         return planning_.weights[statement] == heaviest;
       };
-      return std::any_of(part.begin(), part.end(), counts) && test(group.only(part));
+      return std::ranges::any_of(part, counts) && test(group.only(part));
     });
   }
 
   /// Whether each access moves with all of the `loops` or none, as in a filter but not a product.
   bool streams(size_t statement, LoopSet loops) const {
     const std::vector<Node> &nodes = nest_.statements[statement].nodes;
-    return std::all_of(nodes.begin(), nodes.end(), [&](const Node &node) {
+    return std::ranges::all_of(nodes, [&](const Node &node) {
       const LoopSet moving = node.is_access() ? nest_.atoms.varies_in(node.polynomial) & loops : 0;
       return moving == 0 || moving == loops;
     });
@@ -186,25 +186,24 @@ private:
       return *shared;
     const std::vector<LoopId> loops = common_loops(nest_, part);
     const auto is_unsettled = [&](const auto &entry) {
-      return part.domains.count(*entry.second.begin()) && !part.windows.count(entry.first);
+      return part.domains.contains(*entry.second.begin()) && !part.windows.contains(entry.first);
     };
-    if (std::any_of(users_.begin(), users_.end(), is_unsettled))
+    if (std::ranges::any_of(users_, is_unsettled))
       return surround(part, loops);
 
     const std::optional<Band> band = Band::find(planning_, part);
     const Arrangement arrangement = band ? choose_arrangement(planning_, *band) : Arrangement();
-    const auto carrying = std::find_if(
-        loops.begin(), loops.end(), [&](LoopId loop) { return !is_parallel(nest_, part, loop); });
+    const auto carrying =
+        std::ranges::find_if(loops, [&](LoopId loop) { return !is_parallel(nest_, part, loop); });
     // Heavy statements that share no tile may each do better inside the loop that ties them.
-    const auto heavy =
-        std::count_if(part.domains.begin(), part.domains.end(),
-                      [&](const auto &entry) { return planning_.is_heavy(entry.first); });
+    const auto heavy = std::ranges::count_if(
+        part.domains, [&](const auto &entry) { return planning_.is_heavy(entry.first); });
     if (band && !band->is_skewed() &&
         (heavy < 2 || !arrangement.kernels.empty() || carrying == loops.end() || band->axes() < 3))
       return run_band(planning_, *band, arrangement);
     // What the carrying loop comes back to should still be cached.
     const auto sinking = std::find_if(loops.begin(), carrying,
-                                      [&](LoopId loop) { return !part.strips.count(loop); });
+                                      [&](LoopId loop) { return !part.strips.contains(loop); });
     Outcome sequential =
         sinking != carrying ? in_strips(part, *sinking) : in_order(part, *carrying);
     const double cores = may_use_threads(planning_, part) ? threads_gain : 1;
@@ -222,8 +221,8 @@ private:
   /// Takes a step towards settling the part's scalars.
   Outcome surround(const Group &part, const std::vector<LoopId> &loops) {
     constexpr std::ptrdiff_t most_window_axes = 2;
-    const auto next = std::find_if(loops.begin(), loops.end(),
-                                   [&](LoopId loop) { return !part.strips.count(loop); });
+    const auto next =
+        std::ranges::find_if(loops, [&](LoopId loop) { return !part.strips.contains(loop); });
     if (next == loops.end())
       return in_partial_strips(part, loops.back(), one_by_one(part, loops.at(0)));
     if (runs_backwards(nest_, part, *next))
@@ -233,8 +232,8 @@ private:
                              [&](const Group &cycle) { return is_parallel(nest_, cycle, loop); });
     };
     const auto is_home = [&](LoopId loop) {
-      return std::any_of(users_.begin(), users_.end(), [&](const auto &entry) {
-        return part.domains.count(*entry.second.begin()) &&
+      return std::ranges::any_of(users_, [&](const auto &entry) {
+        return part.domains.contains(*entry.second.begin()) &&
                outline_.encloses(loop, nest_.arrays[entry.first].home);
       });
     };
@@ -245,7 +244,7 @@ private:
       return in_strips(part, *next);
     Outcome sequential = in_order(part, *next);
     // Tiles gain by strips even of loops that must run in order, as in Gaussian elimination.
-    if (std::count_if(loops.begin(), loops.end(), is_home) > most_window_axes ||
+    if (std::ranges::count_if(loops, is_home) > most_window_axes ||
         !any_heavy_cycle(part, [&](const Group &cycle) { return may_have_tiles(cycle); }))
       return sequential;
     Outcome tiled = in_strips(part, *next);
@@ -273,7 +272,7 @@ private:
     const Variable counter = planning_.variables.add(outline_.loops[loop].name);
     Interval range = confine(nest_, group, loop, counter, counter);
     if (const auto strip =
-            strip_ends_.find(group.strips.count(loop) ? group.strips.at(loop) : counter);
+            strip_ends_.find(group.strips.contains(loop) ? group.strips.at(loop) : counter);
         strip != strip_ends_.end())
       range = range.within({strip->first, strip->second});
     group.fixed[loop] = counter;

@@ -45,7 +45,7 @@ std::optional<Variable> find_pivot(const Nest &nest, const Group &group, LoopId 
       return dimension_on(instances, depth).ne_set(dimension_on(instances, at));
     };
     if (nest.outline.encloses(outer, loop) &&
-        std::all_of(group.dependences.begin(), group.dependences.end(), [&](const Dependence &d) {
+        std::ranges::all_of(group.dependences, [&](const Dependence &d) {
           return where_less(d.pairs, depth)
               .intersect_domain(off_pivot(d.pairs.domain()))
               .intersect_range(off_pivot(d.pairs.range()))
@@ -68,7 +68,7 @@ bool cuts_rows(const Planning &planning, const Group &group, LoopId loop) {
 bool comes_back(const Nest &nest, const Group &group, LoopId loop) {
   const std::vector<LoopId> loops = common_loops(nest, group);
   return !group.fixed.empty() ||
-         !std::all_of(loops.begin(), std::find(loops.begin(), loops.end(), loop),
+         !std::all_of(loops.begin(), std::ranges::find(loops, loop),
                       [&](LoopId outer) { return is_parallel(nest, group, outer); });
 }
 
@@ -81,9 +81,8 @@ Outcome slices_of(const Planning &planning, const Group &group, LoopId loop,
   Outcome outcome = plan_task(std::move(part));
 
   // Slices of a triangle differ in work, so it takes more of them to even out.
-  const bool is_even =
-      std::all_of(group.domains.begin(), group.domains.end(),
-                  [&](const auto &entry) { return is_unlinked(entry.second, own.depth); });
+  const bool is_even = std::ranges::all_of(
+      group.domains, [&](const auto &entry) { return is_unlinked(entry.second, own.depth); });
   // Where a loop comes back to them, each thread should find its one slice in its cache.
   const std::int64_t each = !is_even ? 6 : group.fixed.empty() ? 2 : 1;
   const bool trades_data =

@@ -40,7 +40,7 @@ Expr is_large(const Nest &nest, const Statement &statement, const BreakEven &siz
   for (unsigned depth = 0; depth < domain.tuple_dim(); ++depth) {
     const LoopId loop = nest.outline.at_dimension(statement.loop, depth);
     Expr &length = lengths[loop] = FromIsl(nest).bounds(values_of(domain, depth)).length();
-    if (least.count(loop) && (!nest.trips[loop] || least.at(loop) > 32))
+    if (least.contains(loop) && (!nest.trips[loop] || least.at(loop) > 32))
       minimums.emplace_back(least.at(loop), length);
     // A diagonal band must be wide enough for a tile, whichever way that lies.
     if (const std::optional<Drift> drift = drift_of(domain, depth))
@@ -54,16 +54,14 @@ Expr is_large(const Nest &nest, const Statement &statement, const BreakEven &siz
   }
 
   // The test that most small nests fail goes first.
-  std::stable_sort(minimums.begin(), minimums.end(),
-                   [](const auto &a, const auto &b) { return a.first > b.first; });
+  std::ranges::stable_sort(minimums,
+                           [](const auto &a, const auto &b) { return a.first > b.first; });
   Expr has_lengths = 1;
   for (const auto &[minimum, length] : minimums)
     has_lengths = has_lengths && Expr(minimum) <= length;
   const Expr has_instances = Expr(least_instances) <= instances;
-  const auto differs = [&](const auto &entry) {
-    return !(entry.second == lengths.begin()->second);
-  };
-  if (sizes.tile.empty() || std::none_of(lengths.begin(), lengths.end(), differs))
+  const auto differs = [&](const auto &entry) { return entry.second != lengths.begin()->second; };
+  if (sizes.tile.empty() || std::ranges::none_of(lengths, differs))
     return has_lengths && has_instances;
   return has_instances && (has_lengths || fills_part_of_tile(sizes, lengths));
 }

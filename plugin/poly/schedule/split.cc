@@ -90,8 +90,8 @@ bool split_rows(Nest &nest, LoopId loop) {
            !side(own, true).is_empty();
   };
   if (depth == 0 || nest.outline.is_innermost(loop) ||
-      std::none_of(nest.statements.begin(), nest.statements.end(), has_both_sides) ||
-      !std::all_of(nest.statements.begin(), nest.statements.end(), skips_pivot))
+      std::ranges::none_of(nest.statements, has_both_sides) ||
+      !std::ranges::all_of(nest.statements, skips_pivot))
     return false;
   split(nest, [&](const Statement &own) {
     return is_inside(own) ? std::vector{side(own, false), side(own, true)}

@@ -60,8 +60,8 @@ void give_scratch_room(Plan &plan, const Nest &nest) {
 }
 
 bool limits_scratch(const Plan &plan) {
-  return std::any_of(plan.scratch.begin(), plan.scratch.end(),
-                     [](const auto &entry) { return !entry.second.is_ample; });
+  return std::ranges::any_of(plan.scratch,
+                             [](const auto &entry) { return !entry.second.is_ample; });
 }
 
 } // namespace ssaopt::poly

@@ -43,18 +43,20 @@ bool may_use_threads(const Planning &planning, const Group &group) {
     return planning.is_heavy(entry.first) &&
            (planning.force || may_be_long(planning.nest, group, entry.first));
   };
-  const auto is_settled = [&](size_t, const Node &node) { return group.windows.count(node.array); };
+  const auto is_settled = [&](size_t, const Node &node) {
+    return group.windows.contains(node.array);
+  };
   // Each thread has buffers of its own, so it cannot read a copy that was filled before it started.
   const auto reads_copy = [&](const auto &entry) {
     const std::vector<Node> &nodes = planning.nest.statements[entry.first].nodes;
-    return std::any_of(nodes.begin(), nodes.end(), [&](const Node &node) {
+    return std::ranges::any_of(nodes, [&](const Node &node) {
       return is_settled(entry.first, node) && planning.nest.arrays[node.array].is_scratch();
     });
   };
   return planning.threads && !group.in_threads && group.strips.empty() &&
-         std::any_of(group.domains.begin(), group.domains.end(), is_long) &&
+         std::ranges::any_of(group.domains, is_long) &&
          !any_write(planning.nest, group, is_settled) &&
-         std::none_of(group.domains.begin(), group.domains.end(), reads_copy);
+         std::ranges::none_of(group.domains, reads_copy);
 }
 
 Variable count_threads(const Planning &planning, const Group &group, double cycles,

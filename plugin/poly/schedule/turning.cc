@@ -34,7 +34,7 @@ std::optional<Distance> distance(const Atoms &atoms, const TileShape &shape, con
                      widest_int(lane->coefficient(term.first)) * d.lanes !=
                  gap.coefficient(term.first);
         };
-        found.erase(std::remove_if(found.begin(), found.end(), misses), found.end());
+        std::erase_if(found, misses);
       }
   }
   return found.size() == 1 ? std::optional(found[0]) : std::nullopt;
@@ -54,7 +54,7 @@ public:
   bool add_echoes() {
     if (writes_.size() > 1)
       return false;
-    return std::all_of(reads_.begin(), reads_.end(), [&](size_t read) {
+    return std::ranges::all_of(reads_, [&](size_t read) {
       Treatment &own = kernel_.treatments[read];
       own.echo = own.turned ? nearest_echo(read) : std::nullopt;
       return own.echo || !follows_write(read);
@@ -147,13 +147,13 @@ std::optional<Kernel> turned(const Planning &planning, const Band &band, Kernel 
     Treatment &own = kernel.treatments[i];
     const int stride = cost.stride(nodes[i], kernel.shape.inner);
     if (std::abs(stride) == 1 && nodes[i].guard == Node::none && own.lanes > Motion::Adjacent &&
-        !own.stride && !relayed.count(nodes[i].array) &&
+        !own.stride && !relayed.contains(nodes[i].array) &&
         can_shuffle(nodes[i].type, kernel.shape.steps)) {
       own.turned = stride;
       arrays.insert(nodes[i].array);
     }
   }
-  if (arrays.empty() || !std::all_of(arrays.begin(), arrays.end(), [&](int array) {
+  if (arrays.empty() || !std::ranges::all_of(arrays, [&](int array) {
         return ArrayTurner(nest, kernel, array).add_echoes();
       }))
     return std::nullopt;
@@ -181,7 +181,7 @@ bool is_turning_right(const Nest &nest, const Band &band, const Kernel &kernel,
         meetings = meetings.subtract(pairs_at(nest, kernel, *expected));
       meetings = meetings.apply_domain(points).apply_range(points);
       for (unsigned axis = 0; axis < band.axes(); ++axis)
-        if (!std::count(tile_axes.begin(), tile_axes.end(), axis))
+        if (!std::ranges::contains(tile_axes, axis))
           meetings = where_equal(meetings, axis);
       if (!meetings.is_empty())
         return false;

@@ -38,7 +38,7 @@ int find_precondition(const std::vector<Node> &nodes, const std::vector<Treatmen
              (node.kind != Node::Kind::Write || implies(nodes, node.guard, test));
     };
     if (nodes[test].kind == Node::Kind::Compute && !moves(own.inner) && !moves(own.rows) &&
-        !moves(own.lanes) && std::all_of(nodes.begin(), nodes.end(), depends))
+        !moves(own.lanes) && std::ranges::all_of(nodes, depends))
       return test;
   }
   return Node::none;

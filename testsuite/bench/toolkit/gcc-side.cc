@@ -46,7 +46,7 @@ public:
   void time(const Arguments &arguments) {
     const std::string &kind = arguments.at("kind");
     const bool with_gcc = arguments.at("tool") == "gcc";
-    const bool in_batch = arguments.count("batch") != 0;
+    const bool in_batch = arguments.contains("batch");
     const auto set_up = [&] {
       // ssaopt uses dominators if it has them, and they pay only over long distances.
       if (kind == "far" || (kind == "first-store" && !in_batch))
@@ -168,7 +168,7 @@ public:
         arguments_(std::move(arguments)) {}
 
   unsigned execute(function *) override {
-    if (arguments_.count("whole")) {
+    if (arguments_.contains("whole")) {
       race_walks(arguments_);
       return 0;
     }
@@ -195,7 +195,7 @@ int plugin_init(plugin_name_args *plugin, plugin_gcc_version *) {
   Arguments arguments;
   for (int i = 0; i < plugin->argc; ++i)
     arguments[plugin->argv[i].key] = plugin->argv[i].value ? plugin->argv[i].value : "";
-  const char *anchor = arguments.count("whole") ? "alias" : "ssa";
+  const char *anchor = arguments.contains("whole") ? "alias" : "ssa";
   register_pass_info position{new TimingPass(arguments), anchor, 1, PASS_POS_INSERT_AFTER};
   register_callback(plugin->base_name, PLUGIN_PASS_MANAGER_SETUP, nullptr, &position);
   return 0;

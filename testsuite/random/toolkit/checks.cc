@@ -126,7 +126,7 @@ std::unordered_set<tree> trivial_phis_of(tree variable) {
 void verify_versions(tree variable, const std::unordered_set<tree> &trivial_before) {
   follow_paths(variable);
   for (tree result : trivial_phis_of(variable))
-    expect(trivial_before.count(result), "no PHI is trivial");
+    expect(trivial_before.contains(result), "no PHI is trivial");
 }
 
 std::set<gimple *> definitions_behind(tree version) {

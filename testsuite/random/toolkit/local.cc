@@ -18,7 +18,7 @@ std::set<basic_block> blocks_needing_phis(tree variable) {
     if (mentions(gimple_get_lhs(stmt)))
       writing.insert(gimple_bb(stmt));
     else if (is_gimple_assign(stmt) && mentions(gimple_assign_rhs1(stmt)) &&
-             !writing.count(gimple_bb(stmt)))
+             !writing.contains(gimple_bb(stmt)))
       live.insert(gimple_bb(stmt));
 
   std::set<basic_block> frontier;
@@ -26,7 +26,7 @@ std::set<basic_block> blocks_needing_phis(tree variable) {
        std::exchange(size, live.size() + frontier.size()) != live.size() + frontier.size();)
     for (basic_block block : all_blocks())
       for (edge e : block->preds) {
-        if (live.count(block) && !writing.count(e->src))
+        if (live.contains(block) && !writing.contains(e->src))
           live.insert(e->src);
         for (const std::set<basic_block> &origins : {writing, frontier})
           for (basic_block origin : origins)
@@ -36,7 +36,7 @@ std::set<basic_block> blocks_needing_phis(tree variable) {
       }
   std::set<basic_block> needed;
   for (basic_block block : frontier)
-    if (live.count(block))
+    if (live.contains(block))
       needed.insert(block);
   return needed;
 }

@@ -38,7 +38,7 @@ void checked_edit(MemorySsa &memory, const std::function<bool()> &edit) {
     return;
   std::multiset<gphi *> created;
   for (gphi *phi : phis_of(vop))
-    if (!old.count(gimple_phi_result(phi)))
+    if (!old.contains(gimple_phi_result(phi)))
       created.insert(phi);
   const std::vector<gphi *> listed = memory.inserted_phis();
   expect(created == std::multiset<gphi *>(listed.begin(), listed.end()),
@@ -122,7 +122,7 @@ bool stays_reachable_without(edge cut) {
       if (e != cut && seen.insert(e->dest).second)
         work.push_back(e->dest);
   }
-  return seen.count(cut->dest) != 0;
+  return seen.contains(cut->dest);
 }
 
 bool edit_edge(Random &random, MemorySsa &memory) {
@@ -185,7 +185,7 @@ unsigned check_memory(Random &random) {
 
 unsigned check_edges(Random &random) {
   const std::vector<basic_block> blocks = all_blocks();
-  if (cfun->static_chain_decl || std::any_of(blocks.begin(), blocks.end(), bb_has_abnormal_pred))
+  if (cfun->static_chain_decl || std::ranges::any_of(blocks, bb_has_abnormal_pred))
     return 0;
   strip_real_values();
   return run_sequences(random, true);

@@ -8,9 +8,7 @@ namespace {
 /// Grows from a random header, and then drops the blocks that are entered from elsewhere.
 Region random_region(Random &random) {
   std::vector<basic_block> blocks{random.among(all_blocks())};
-  const auto has = [&](basic_block block) {
-    return std::count(blocks.begin(), blocks.end(), block) != 0;
-  };
+  const auto has = [&](basic_block block) { return std::ranges::contains(blocks, block); };
   calculate_dominance_info(CDI_DOMINATORS);
   for (size_t i = 0, size = 1 + random.below(20); i < blocks.size() && blocks.size() < size; ++i)
     for (edge e : blocks[i]->succs)

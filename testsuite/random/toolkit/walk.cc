@@ -93,7 +93,7 @@ private:
   }
 
   void execute(gimple *stmt) {
-    if (answers_.count(stmt))
+    if (answers_.contains(stmt))
       check_load(stmt);
     if (gimple_vdef(stmt)) {
       Bytes written;
@@ -115,7 +115,7 @@ private:
   void check_load(gimple *load) {
     const std::vector<Definition> &answer = answers_.at(load);
     const auto lists = [&](gimple *stmt, Kind kind, std::int64_t offset = 0) {
-      return std::any_of(answer.begin(), answer.end(), [&](const Definition &definition) {
+      return std::ranges::any_of(answer, [&](const Definition &definition) {
         return definition.stmt == stmt && definition.kind == kind &&
                definition.bit_offset == offset;
       });
@@ -172,7 +172,7 @@ void check_answers(Random &random, AliasWalker &walker) {
       return definition.kind <= Kind::Covering;
     };
     expect(walker.known_definitions_of(load).has_value() ==
-               std::all_of(answers[load].begin(), answers[load].end(), is_known),
+               std::ranges::all_of(answers[load], is_known),
            "stopping early loses no known answer");
   }
   for (int path = 0; path < 30; ++path)
