@@ -112,7 +112,9 @@ $(PLUGIN) $(CORE): plugin/driver/exports.map
 GFORTRAN ?= $(if $(filter $(GCC_VERSION),$(shell $(call sibling,gfortran) -dumpfullversion 2>&1)),$\
               $(call sibling,gfortran))
 EMULATOR ?= $(if $(IS_CROSS),qemu-$(firstword $(subst -, ,$(TARGET))) -L /usr/$(TARGET))
-export GCC GXX GFORTRAN CXX PLUGIN_FLAGS EMULATOR
+# With Debian's 32-bit libraries, as a GCC may come without its own.
+M32 := -m32 $(addprefix -B,/usr/lib32 $(wildcard /usr/lib/gcc/*/*/32))
+export M32 GCC GXX GFORTRAN CXX PLUGIN_FLAGS EMULATOR
 export PYTHONPATH := $(abspath testsuite/lib)
 export PYTHONDONTWRITEBYTECODE := 1
 export LC_ALL := C
@@ -145,8 +147,7 @@ check-random: all $(BUILD)/toolkit_check.so
 	@$(SCRIPT) testsuite/random/passes-test.py 1 300
 	@$(SCRIPT) testsuite/random/nest-test.py 1 2100
 	@testsuite/lib/install-packages.sh csmith libcsmith-dev gcc-multilib
-	@$(SCRIPT) testsuite/random/nest-test.py 1 50 -m32 -msse2 -mfpmath=sse -fno-pie -no-pie \
-	  -idirafter /usr/include/$(TARGET)
+	@$(SCRIPT) testsuite/random/nest-test.py 1 50 $(M32) -msse2 -mfpmath=sse -fno-pie -no-pie
 	@$(SCRIPT) testsuite/random/csmith.py 1 5600
 
 check-real: all

@@ -3,6 +3,7 @@
 default settings and with every pass. With `health`, it instead runs the plugin under GCC's
 collector, under valgrind and built with UBSan."""
 
+import os
 import sys
 import tempfile
 from collections import Counter
@@ -40,6 +41,8 @@ def compare(flags):
     for source in sources_for(flags):
         with tempfile.TemporaryDirectory() as folder:
             common = [GCC, "-Wall", "-Wextra", "-ffp-contract=off", "-fchecking=2", source, "-lm", "-lgomp"]
+            if "-m32" in flags:
+                common += os.environ["M32"].split()
             if "profile-use" in flags:
                 take_profile(common, folder)
             if "pch" in flags:

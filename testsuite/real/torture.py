@@ -21,7 +21,9 @@ SETTINGS = {
     "force": (ALL_SUITES, ["regions", "forward", "hoist", "nest", "force"]),
     "expand": (ALL_SUITES, ["expand", "no-nest"]),
 }
-COMPILERS = {".c": GCC, ".C": GXX, ".f90": fortran_compiler()}
+# The tests are GCC 12's, and written for its default languages.
+COMPILERS = {".c": [GCC, "-std=gnu17", "-fpermissive"], ".C": [GXX, "-std=gnu++17"],
+             ".f90": [fortran_compiler()]}
 
 
 class Test:
@@ -41,7 +43,7 @@ class Test:
     def passes(self, extra):
         """Whether it builds and runs, and what the compiler printed. Unchanged code is not run."""
         with tempfile.TemporaryDirectory() as folder:
-            compiler = [COMPILERS[self.path.suffix], "-O2", "-g", "-fchecking=2", *self.flags]
+            compiler = [*COMPILERS[self.path.suffix], "-O2", "-g", "-fchecking=2", *self.flags]
             try:
                 built = attempt(*compiler, "-Wall", "-Wextra", *extra, "-S", self.path, "-o", "test.s",
                                 cwd=folder, timeout=300)
