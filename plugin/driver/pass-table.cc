@@ -8,7 +8,7 @@ std::optional<bool> asked_for(const Request &request, const PassInfo &info) {
   return choice == request.passes.end() ? std::nullopt : std::optional(choice->second);
 }
 
-class FunctionPass final : public gimple_opt_pass {
+class FunctionPass : public gimple_opt_pass {
 public:
   FunctionPass(const PassInfo &info, Request &request)
       : gimple_opt_pass({GIMPLE_PASS, concat("ssaopt-", info.name, nullptr), OPTGROUP_LOOP,
@@ -35,6 +35,17 @@ private:
   const PassInfo &info_;
   Request &request_;
   bool finished_ = false;
+};
+
+class SecondTurn final : public FunctionPass {
+public:
+  SecondTurn(const PassInfo &info, Request &request)
+      : FunctionPass(info, request), settings_(request.settings) {}
+
+  bool gate(function *) override { return settings_.wants_second_turn; }
+
+private:
+  const Settings &settings_;
 };
 
 class UnitPass final : public simple_ipa_opt_pass {
@@ -107,6 +118,9 @@ void register_passes(const char *plugin_name, Request &request) {
   for (auto info = pass_table().rbegin(); info != pass_table().rend(); ++info) {
     auto *pass = new FunctionPass(*info, request);
     insert_after(plugin_name, anchors.at(static_cast<size_t>(info->stage)), pass);
+    // Dead stores are gone by then, and loops are not yet rotated.
+    if (info->run == run_nest)
+      insert_after(plugin_name, {"stdarg"}, new SecondTurn(*info, request));
     if (!asked_for(request, *info).value_or(false))
       continue;
     if (info->finish_unit)

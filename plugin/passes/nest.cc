@@ -64,17 +64,37 @@ void apply_all(const std::vector<poly::PlannedNest> &plans, const char *suffix) 
     park_inputs(needed[i], calls[i].first->fallback, calls[i].second);
 }
 
-unsigned transform_nests(Settings &settings, bool only_expands) {
-  // Each thread has a rounding mode of its own.
-  const poly::Goal goal{only_expands, settings.force || only_expands,
-                        settings.threads && !flag_rounding_math, settings.log_paths,
-                        settings.expand_limit};
-  if (!has_candidate(goal))
-    return 0;
-  loop_optimizer_init(AVOID_CFG_MODIFICATIONS);
+/// Whether GCC has yet to clear away structs that inlining left in `loop`, such as the closures
+/// behind a subscript of `std::mdspan`.
+bool has_leftovers(class loop *loop) {
+  const Region region = Region::of_loop(loop);
+  for (basic_block block : region.blocks())
+    for (gimple *stmt : statements(block))
+      if (tree ended =
+              gimple_clobber_p(stmt, CLOBBER_STORAGE_END) ? gimple_assign_lhs(stmt) : NULL_TREE;
+          ended && VAR_P(ended) && DECL_FROM_INLINE(ended) &&
+          TREE_CODE(TREE_TYPE(ended)) == RECORD_TYPE)
+        return true;
+  return false;
+}
+
+struct Verdict {
+  class loop *loop;
+  location_t location;
+  Checked<poly::PlannedNest> plan;
+
+  bool may_change_after_cleanup() const {
+    return !plan &&
+           (plan.refusal().reason == Reason::NotAffine ||
+            plan.refusal().reason == Reason::InvalidStatement) &&
+           has_leftovers(loop);
+  }
+};
+
+/// Outer loops come first. Where one is refused, the nests inside it get their turn.
+std::vector<Verdict> plan_all(const poly::Goal &goal) {
   poly::PlannedNest::Surroundings surroundings;
-  std::vector<poly::PlannedNest> plans;
-  // Outer loops come first. Where one is refused, the nests inside it get their turn.
+  std::vector<Verdict> verdicts;
   class loop *taken = nullptr;
   for (basic_block block : blocks_in_flow_order()) {
     class loop *loop = block->loop_father;
@@ -88,17 +108,45 @@ unsigned transform_nests(Settings &settings, bool only_expands) {
       allowed = Refusal{Reason::Unprofitable, "it rarely runs"};
     Checked<poly::PlannedNest> plan =
         allowed ? poly::PlannedNest::plan(loop, surroundings, goal) : allowed.refusal();
+    taken = plan ? loop : taken;
+    verdicts.push_back({loop, location_of(block), std::move(plan)});
+  }
+  return verdicts;
+}
+
+/// Reports each verdict, and returns the plans that `limit` allows.
+std::vector<poly::PlannedNest> announce(std::vector<Verdict> verdicts, Settings &settings) {
+  std::vector<poly::PlannedNest> plans;
+  for (auto &[loop, location, plan] : verdicts)
     if (!plan) {
-      remark_missed(location_of(block), plan.refusal());
+      remark_missed(location, plan.refusal());
       if (settings.report)
-        settings.report->add_nest(location_of(block), false, plan.refusal().message);
-    } else if (taken = loop; settings.allow_transformation()) {
-      remark_optimized(location_of(block), plan->summary());
+        settings.report->add_nest(location, false, plan.refusal().message);
+    } else if (settings.allow_transformation()) {
+      remark_optimized(location, plan->summary());
       if (settings.report)
-        settings.report->add_nest(location_of(block), true, plan->summary(), plan->text());
+        settings.report->add_nest(location, true, plan->summary(), plan->text());
       plans.push_back(std::move(*plan));
     }
+  return plans;
+}
+
+unsigned transform_nests(Settings &settings, bool only_expands) {
+  // Each thread has a rounding mode of its own.
+  const poly::Goal goal{only_expands, settings.force || only_expands,
+                        settings.threads && !flag_rounding_math, settings.log_paths,
+                        settings.expand_limit};
+  const bool may_wait = !only_expands && !std::exchange(settings.wants_second_turn, false);
+  if (!has_candidate(goal))
+    return 0;
+  loop_optimizer_init(AVOID_CFG_MODIFICATIONS);
+  std::vector<Verdict> verdicts = plan_all(goal);
+  if (may_wait && std::ranges::any_of(verdicts, &Verdict::may_change_after_cleanup)) {
+    dump_line("this function waits until GCC has cleaned up after inlining");
+    settings.wants_second_turn = true;
+    verdicts.clear();
   }
+  const std::vector<poly::PlannedNest> plans = announce(std::move(verdicts), settings);
   if (!plans.empty())
     apply_all(plans, only_expands ? "expanded" : "nest");
   loop_optimizer_finalize();

@@ -19,6 +19,9 @@ public:
   std::optional<std::string> only;
   std::optional<unsigned long> limit;
 
+  /// Set by `nest` to see the current function again, once GCC has removed redundant accesses.
+  bool wants_second_turn = false;
+
   /// Whether `only` and `no_ssaopt` let passes work on `function`.
   bool covers(tree function) const;
 

@@ -3,6 +3,20 @@
 #include "ssaopt/ranges.h"
 
 namespace ssaopt {
+namespace {
+
+/// For code that was inlined from a system header, the place where the user called it.
+location_t users_location(const gimple *stmt) {
+  location_t location = gimple_location(stmt);
+  for (tree scope = gimple_block(stmt);
+       scope && TREE_CODE(scope) == BLOCK && in_system_header_at(location);
+       scope = BLOCK_SUPERCONTEXT(scope))
+    if (inlined_function_outer_scope_p(scope))
+      location = LOCATION_LOCUS(BLOCK_SOURCE_LOCATION(scope));
+  return location;
+}
+
+} // namespace
 
 std::string dump_text(tree node) {
   pretty_printer printer;
@@ -24,7 +38,7 @@ std::string line_of(location_t location) {
 }
 
 std::string line_of(const gimple *stmt) {
-  return line_of(gimple_location(stmt));
+  return line_of(users_location(stmt));
 }
 
 std::string value_text(tree value) {
@@ -65,10 +79,10 @@ location_t location_of(basic_block block) {
         first || is_never_taken(EDGE_SUCC(block, 1)))
       block = EDGE_SUCC(block, first ? 1 : 0)->dest;
   if (gimple *last = final_statement(block); known(last) && is_ctrl_stmt(last))
-    return gimple_location(last);
+    return users_location(last);
   for (const gimple *stmt : statements(block))
     if (known(stmt))
-      return gimple_location(stmt);
+      return users_location(stmt);
   return DECL_SOURCE_LOCATION(current_function_decl);
 }
 

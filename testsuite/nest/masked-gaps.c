@@ -1,4 +1,4 @@
-// GCC 12's vectoriser gets masked loads with gaps wrong, so it must not be asked for them.
+// GCC's vectoriser has got masked loads with gaps wrong, so it must not be asked for them.
 // { dg-do run }
 // { dg-each {-O2} {-O2 -march=native} }
 // { dg-options "-ffp-contract=off +force +dump=nest +log-paths" }

@@ -27,7 +27,7 @@ tree LaneOperations::spread(const Lanes &value, tree element) {
 
 tree LaneOperations::mask(const Lanes &truth, tree element) {
   tree wanted = truth_type_for(type_for(element));
-  // GCC 12 selects lane by lane if it can see that the comparison was of another width.
+  // GCC may select lane by lane if it can see that the comparison was of another width.
   if (useless_type_conversion_p(wanted, TREE_TYPE(truth.value)))
     return lanes_ == 1 || int_size_in_bytes(truth.mask_of) == int_size_in_bytes(element)
                ? truth.value
@@ -47,7 +47,7 @@ tree LaneOperations::mask(const Lanes &truth, tree element) {
              : builder_.op(NE_EXPR, wanted, numbers, build_zero_cst(type_for(bits)));
 }
 
-/// Left to itself, GCC 12 changes a vector's width in halves. A direct conversion must be hidden
+/// Left to itself, GCC may change a vector's width in halves. A direct conversion must be hidden
 /// from its simplifier, which takes a round trip from doubles to floats for exact.
 tree LaneOperations::converted(tree_code code, tree element, tree vector) {
   tree from = TREE_TYPE(vector);

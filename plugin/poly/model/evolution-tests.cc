@@ -252,6 +252,24 @@ Evolution::Result Evolution::of_arm(gphi *phi, edge e, unsigned depth) {
   return exactly_affine(value, where);
 }
 
+/// Libraries take the greatest size to mean "all the rest", as `subspan` does. If `branch` tests a
+/// fixed size for that, this is what `phi` is for any other size.
+Evolution::Result Evolution::short_of_sentinel(basic_block branch, gphi *phi, unsigned depth) {
+  const gimple *test = final_statement(branch);
+  const tree_code code = gimple_cond_code(test);
+  tree type = TREE_TYPE(gimple_cond_lhs(test));
+  if ((code != EQ_EXPR && code != NE_EXPR) || !integer_all_onesp(gimple_cond_rhs(test)) ||
+      !TYPE_UNSIGNED(type) || TYPE_PRECISION(type) != widest)
+    return std::nullopt;
+  const Result size = exactly_affine(gimple_cond_lhs(test), branch);
+  if (!size || atoms_.varies_in(size->value))
+    return std::nullopt;
+  edge first = EDGE_SUCC(branch, 0);
+  const bool is_unequal = ((first->flags & EDGE_TRUE_VALUE) != 0) == (code == NE_EXPR);
+  const Result usual = of_arm(phi, is_unequal ? first : other_way(first), depth);
+  return usual ? Result(merged(*usual, *size, usual->value, usual->exact)) : usual;
+}
+
 /// What `phi` is once control has reached `branch`, if affine tests alone lead on to it.
 Evolution::Result Evolution::of_choice(gphi *phi, basic_block branch, unsigned depth) {
   constexpr unsigned deepest = 2;
@@ -262,7 +280,7 @@ Evolution::Result Evolution::of_choice(gphi *phi, basic_block branch, unsigned d
   const Result b = a ? of_arm(phi, EDGE_SUCC(branch, 1), depth) : std::nullopt;
   const auto compared = b ? comparison(EDGE_SUCC(branch, 0)) : std::nullopt;
   if (!compared)
-    return std::nullopt;
+    return short_of_sentinel(branch, phi, depth);
   const Polynomial &test = compared->first.value;
   const auto is = [&](const Polynomial &value) {
     return merged(merged(*a, *b, 0, true), compared->first, value, true);

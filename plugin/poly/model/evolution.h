@@ -96,6 +96,7 @@ private:
   Result of_reference(tree reference, basic_block use);
   Result of_load(gimple *load);
   Result of_arm(gphi *phi, edge e, unsigned depth);
+  Result short_of_sentinel(basic_block branch, gphi *phi, unsigned depth);
   Result of_choice(gphi *phi, basic_block branch, unsigned depth);
   Result of_phi(gphi *phi);
   Result of_rotation(LoopId loop, const std::vector<gimple *> &cycle,

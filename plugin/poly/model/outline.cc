@@ -58,7 +58,7 @@ void check_access(gimple *stmt) {
 
 void check_statement(gimple *stmt) {
   if (gimple_clobber_p(stmt) || is_a<gcond *>(stmt) || gimple_code(stmt) == GIMPLE_PREDICT ||
-      gimple_nop_p(stmt))
+      gimple_nop_p(stmt) || gimple_call_internal_p(stmt, IFN_ASSUME))
     return;
   if (const auto *label = dyn_cast<glabel *>(stmt);
       label && !FORCED_LABEL(gimple_label_label(label)))

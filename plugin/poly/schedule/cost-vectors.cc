@@ -126,7 +126,7 @@ bool StatementCost::has_conditions() const {
                              [](const Node &node) { return TREE_CODE(node.type) == BOOLEAN_TYPE; });
 }
 
-/// GCC 12 takes a masked load with gaps for one without, and may sink any load under a condition.
+/// GCC's vectoriser is not trusted with a masked load with gaps, and any load may be sunk into one.
 bool StatementCost::is_contiguous(const Direction &direction) const {
   return suits_vectorizer(direction, has_conditions() ? Motion::Adjacent : Motion::Near);
 }
