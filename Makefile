@@ -125,7 +125,7 @@ TESTS ?= *
 CHECKER_OBJECTS := $(patsubst %.cc,$(BUILD)/%.o,$(wildcard testsuite/random/toolkit/*.cc))
 TIMING_OBJECTS := $(BUILD)/testsuite/bench/toolkit/gcc-side.o
 $(CHECKER_OBJECTS) $(TIMING_OBJECTS): $(BUILD)/pch/gcc.h.gch
-$(CHECKER_OBJECTS) $(TIMING_OBJECTS): PCH = gcc
+$(CHECKER_OBJECTS): PCH = gcc
 -include $(CHECKER_OBJECTS:.o=.d) $(TIMING_OBJECTS:.o=.d)
 
 $(BUILD)/toolkit_check.so: $(CHECKER_OBJECTS) $(LIBRARY)

@@ -123,6 +123,10 @@ def in_cxx(body, n):
             view + f"using Grid = std::array<std::array<double, {n}>, {n}>;", each("Grid &@,")[:-1],
             each("*(Grid *)@,")[:-1], "\n#define n a.size()\n" + body + "\n#undef n\n",
             element="{0}[{1}][{2}]", **sized),
+        "std::mdspan": through(
+            "#include <mdspan>\nusing View = std::mdspan<double, std::dextents<size_t, 2>>;",
+            each("View @,")[:-1], each("View(@, n, n),")[:-1],
+            "\n#define n a.extent(0)\n" + body + "\n#undef n\n", element="{0}[{1}, {2}]", **sized),
     }
 
 
@@ -204,11 +208,11 @@ def build(kernel, n, folder, flags, arguments=()):
         name, (suffix, text) = item
         source = folder / (re.sub(r"\W+", "-", f"{kernel} {name}") + suffix)
         source.write_text(text)
-        compiler = {".c": GCC, ".cc": GXX, ".f90": GFORTRAN}[suffix]
+        compiler = {".c": [GCC], ".cc": [GXX, "-std=c++23"], ".f90": [GFORTRAN]}[suffix]
         library = source.with_suffix(".so")
         with tempfile.TemporaryDirectory() as modules:
             opaque = ["-fno-inline", "-fno-ipa-cp"] * (suffix == ".f90")
-            remarks = run(compiler, *flags, *opaque, *plugin(*arguments), "-fopt-info-optimized-missed",
+            remarks = run(*compiler, *flags, *opaque, *plugin(*arguments), "-fopt-info-optimized-missed",
                           "-shared", "-fPIC", source, "-lm", "-o", library, cwd=modules)
         return name, (library, "\n".join(line for line in remarks.splitlines() if "ssaopt" in line))
 

@@ -118,7 +118,7 @@ void walk_to_first(AliasWalker &, gimple *load) {
   unsigned limit = INT_MAX;
   walk_non_aliased_vuses(
       &reference, gimple_vuse(load), true, [](ao_ref *, tree, void *) -> void * { return nullptr; },
-      nullptr, nullptr, limit, nullptr);
+      nullptr, nullptr, nullptr, limit, nullptr);
 }
 
 void walk_to_all(AliasWalker &, gimple *load) {
