@@ -40,8 +40,10 @@ def time_edits(sizes):
                 def through(tool, edits, *more):
                     return lambda: float(in_gcc(source, f"tool={tool}", f"kind={kind}", f"edits={edits}",
                                                 f"shape={shape}", f"blocks={blocks}", *more))
+                # LLVM's updaters recurse along the blocks.
                 times = best(through("ssaopt", EDITS), through("gcc", EDITS),
-                             lambda: float(run(llvm, shape, blocks, kind, EDITS)),
+                             lambda: float(run("prlimit", "--stack=unlimited", llvm, shape, blocks, kind,
+                                               EDITS)),
                              through("ssaopt", EDITS, "batch"), through("gcc", EDITS, "batch"),
                              rounds=3 if blocks <= 10000 else 1)
                 print(f"{blocks:>7} {shape:12} {kind:11}" + "".join(f"{t:9.1f}" for t in times[:3])

@@ -135,7 +135,7 @@ def in_fortran(body):
         text = re.sub(r"for \((\w), 0, (\w)\) ([^{;]*;)", r"for (\1, 0, \2) { \3 }", text)
         text = re.sub(r"for \((\w), 0, n\) {", r"do \1 = 1, n;", text)
         text = re.sub(r"for \((\w), 0, i\) {", r"do \1 = 1, i - 1;", text)
-        text = re.sub(r"s ([+-])= ([^;]*)", r"s = s \1 (\2)", text.replace("double ", ""))
+        text = re.sub(r"s ([+-])= ([^;]*)", r"s = s \1 \2", text.replace("double ", ""))
         text = re.sub(r"([ABC])\((\w), (\w)\)", r"\1(\3, \2)", text).replace("(j, 0)", "(j, 1)")
         return text.replace("}", "end do;").replace(";", "\n")
 
