@@ -88,7 +88,8 @@ $(POLY_OBJECTS): PCH = isl
 $(BUILD)/%.o: %.cc
 	@mkdir -p $(@D)
 	@echo "  CXX  $<"
-	@$(COMPILE) $(call precompiled,$(PCH)) -MMD -MP -c $< -o $@
+	@$(COMPILE) $(call precompiled,$(PCH)) -MMD -MP -c $< -o $@ 2> $(@:.o=.warnings); \
+	  status=$$?; cat $(@:.o=.warnings) >&2; exit $$status
 
 $(LIBRARY): $(LIBRARY_OBJECTS)
 	@rm -f $@
@@ -186,7 +187,9 @@ CODE = $(call code_in,include plugin testsuite docs)
 format:
 	@clang-format-22 -i $(CODE)
 
-lint: $(BUILD)/pch/gcc.h.gch $(BUILD)/pch/isl.h.gch
+# The sources' warnings are errors here. They come from the build, as a second pass takes minutes.
+lint: $(LOADER_OBJECT) $(PLUGIN_OBJECTS) $(POLY_OBJECTS) $(LIBRARY_OBJECTS)
+	@! cat $(^:.o=.warnings) | grep .
 	@clang-format-22 --dry-run --Werror $(CODE)
 	@shellcheck .ci/run testsuite/lib/*.sh
 	@flake8 --max-line-length=110 testsuite

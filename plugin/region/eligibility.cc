@@ -43,8 +43,8 @@ bool is_tied_to_frame(internal_fn function) {
   const std::string_view name = internal_fn_name(function);
   const std::array<std::string_view, 9> prefixes{"GOMP_", "GOACC_", "CO_",   "ASAN_",   "HWASAN_",
                                                  "TSAN_", "UNIQUE", "LOOP_", "ABNORMAL"};
-  return std::ranges::any_of(
-      prefixes, [&](std::string_view prefix) { return name.substr(0, prefix.size()) == prefix; });
+  return std::ranges::any_of(prefixes,
+                             [&](std::string_view prefix) { return name.starts_with(prefix); });
 }
 
 /// Whether a `stack_save` inside the region precedes `call`, so that its space ends there too.

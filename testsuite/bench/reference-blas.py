@@ -12,8 +12,9 @@ FOLDER.mkdir(exist_ok=True)
 sources = [debian.source("lapack") / "BLAS/SRC" / f"{name}.f"
            for name in ["dgemm", "dsymm", "dsyrk", "dsyr2k", "dtrmm", "dtrsm", "lsame", "xerbla"]]
 builds = {FOLDER / "blas-plain": [], FOLDER / "blas-ssaopt": plugin()}
-in_parallel(lambda program: run(fortran_compiler(), "-O3", "-march=native", "-ffp-contract=off", *builds[program],
-                                *sources, Path(__file__).with_name("level-3.f90"), "-o", program), builds)
+in_parallel(lambda program: run(fortran_compiler(), "-O3", "-march=native", "-ffp-contract=off",
+                                *builds[program], *sources, Path(__file__).with_name("level-3.f90"),
+                                "-o", program), builds)
 rounds = [[row.split(",") for row in run(program).splitlines()] for _ in range(3) for program in builds]
 gains = []
 for rows in zip(*rounds):

@@ -79,8 +79,8 @@ int main(int argc, char **argv) {
   if (libraries < 1 || libraries > MOST_LIBRARIES)
     return 2;
   type = argv[2];
-  const int n = (int)strtol(argv[3], NULL, 10);
-  const size_t elements = strtoul(argv[4], NULL, 10);
+  const int n = (int)strtol(argv[3], nullptr, 10);
+  const size_t elements = strtoul(argv[4], nullptr, 10);
   bytes = elements * (*type == 'd' ? sizeof(double) : sizeof(int));
   for (int array = 0; array < ARRAYS; array++) {
     initial[array] = malloc(bytes);

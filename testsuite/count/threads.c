@@ -6,16 +6,16 @@ static void *work(void *length) {
   for (int round = 0; round < 50000; round++)
     for (volatile long i = 0; i < *(long *)length; i++)
       __asm__ volatile("");
-  return 0;
+  return nullptr;
 }
 
 int main(void) {
   pthread_t threads[4];
   long lengths[4] = {1, 2, 3, 4};
   for (int t = 0; t < 4; t++)
-    pthread_create(&threads[t], 0, work, &lengths[t]);
+    pthread_create(&threads[t], nullptr, work, &lengths[t]);
   for (int t = 0; t < 4; t++)
-    pthread_join(threads[t], 0);
+    pthread_join(threads[t], nullptr);
   return 0;
 }
 // { dg-final { scan-file ssaopt.counts {:6\twork\t4\t200000\t50000$} } }

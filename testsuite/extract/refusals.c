@@ -29,7 +29,7 @@ TEST int with_setjmp(int n) {
 }
 
 TEST int with_alloca(int n) {
-  int *last = NULL;
+  int *last = nullptr;
   for (int i = 0; i < n; i++) { // { dg-missed "alloca' on line .* must stay" }
     int *cell = alloca(sizeof *cell);
     *cell = last ? *last + i : 1;

@@ -117,7 +117,7 @@ int main(void) {
   global = 0;
   if (!setjmp(resume))
     store_after_call(2);
-  printf("%d %d %d\n", global, load_after_test(NULL, 0), load_after_test(NULL, 1));
+  printf("%d %d %d\n", global, load_after_test(nullptr, 0), load_after_test(nullptr, 1));
   return 0;
 }
 // { dg-final { same-as-plain } }

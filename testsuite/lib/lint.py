@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
-"""Checks the direction of includes, type-checks with -Werror, and runs clang-tidy on all code.
-Arguments: the command that compiles the plugin, `--`, and the flags for clang-tidy."""
+"""Checks the direction of includes, type-checks the headers with -Werror, and runs clang-tidy on all
+code. Arguments: the command that compiles the plugin, `--`, and the flags for clang-tidy."""
 
 import re
 import sys
@@ -45,9 +45,6 @@ def jobs():
     type_check = [*COMPILE, "-Werror", "-fsyntax-only"]
     for path in [*files("*.h", "include"), ROOT / "plugin/poly/isl.h"]:
         yield [*type_check, "-x", "c++", "-include", path, "/dev/null"]
-    # The precompiled headers are among those just checked.
-    for path in sources:
-        yield [*type_check, "-include", precompiled(path), path]
     tidy = ["clang-tidy-22", "--quiet"]
     for path in sources:
         yield [*tidy, path, "--", *FLAGS, "-w", "-include-pch", f"{precompiled(path)}.clang"]

@@ -51,8 +51,8 @@ int main(void) {
       solve(n, overlap ? c + (n > 0) : b, c);
       show_and_free(a, 4 * cells);
     }
-  product(0, NULL, NULL, NULL);
-  product(-5, NULL, NULL, NULL);
+  product(0, nullptr, nullptr, nullptr);
+  product(-5, nullptr, nullptr, nullptr);
   return 0;
 }
 // { dg-final { same-as-plain } }

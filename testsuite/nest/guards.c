@@ -93,7 +93,7 @@ int main(void) {
   scan_down(N, rows + N, rows);
   match(N, rows, b);
   match_in_grid(N, &(struct grid){b, N}, a);
-  mark_negatives(N, NULL, b);
+  mark_negatives(N, nullptr, b);
   clear_row(N, 0, 1, rows);
   clear_row(N, 0, 0, rows);
   show_and_free(a, 2L * N * N);

@@ -124,7 +124,7 @@ static int integers[N][N];
 
 static void run_conditional(void) {
   // Only the first half of `to` can be touched.
-  char *pages = mmap(0, 8192, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  char *pages = mmap(nullptr, 8192, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   mprotect(pages + 4096, 4096, PROT_NONE);
   int *to = (int *)(pages + 4096) - N / 2;
   int from[N];
@@ -162,7 +162,7 @@ int main(void) {
   wrapping(250, 300, N, a);
   wrapping(0, 1U << 31, 1, a);
   printf("%ld %ld %ld %ld\n", counters_afterwards(0, N, (void *)a),
-         counters_afterwards(-9, 20, (void *)a), counters_afterwards(5, -5, NULL),
+         counters_afterwards(-9, 20, (void *)a), counters_afterwards(5, -5, nullptr),
          counters_afterwards(INT_MAX - N, INT_MAX, (void *)a));
   restrict_per_row(N, b + N, b);
   restrict_per_row(N, b, a);
@@ -187,7 +187,7 @@ int main(void) {
     long before[2];
     struct grid grid;
     long after[20];
-  } inside = {{0}, {2, NULL}, {0}};
+  } inside = {{0}, {2, nullptr}, {0}};
   inside.grid.cells = &inside.grid.size;
   own_bound(&inside.grid);
   printf("%ld %ld %ld\n", words[9], inside.grid.size, inside.after[2]);

@@ -97,7 +97,7 @@ int main(void) {
       printf("%a %a\n", ends[0], ends[1]);
       a[2 * n + first] = a[2 * n + (first * 5 + 3) % n] = 1;
     }
-    mark(n, (void *)a, 2, NULL);
+    mark(n, (void *)a, 2, nullptr);
     mark(n, (void *)a, 1.4, a + cells);
     take_roots(n * n / 7, (void *)(a + cells));
     show_and_free(a, 2 * cells);

@@ -23,7 +23,7 @@ int main(void) {
   static unsigned b[N][WIDTH];
   for (unsigned i = 0; i < N * WIDTH; i++)
     b[i / WIDTH][i % WIDTH] = i * i;
-  char *end = (char *)mmap(0, (PAGES + 1L) * PAGE, PROT_READ | PROT_WRITE,
+  char *end = (char *)mmap(nullptr, (PAGES + 1L) * PAGE, PROT_READ | PROT_WRITE,
                            MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) +
               (long)PAGES * PAGE;
   mprotect(end, PAGE, PROT_NONE);

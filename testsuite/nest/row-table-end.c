@@ -19,7 +19,8 @@ KERNEL void sweep(short n, short m, double **c) {
 }
 
 int main(void) {
-  char *pages = mmap(0, 2L * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  char *pages =
+      mmap(nullptr, 2L * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   mprotect(pages + PAGE, PAGE, PROT_NONE);
   for (int m = 1; m <= N; m++) {
     double *cells = numbers((long)m * m);

@@ -18,7 +18,8 @@ KERNEL void border(int n, const unsigned (*edge)[N], const unsigned (*inner)[N],
 }
 
 int main(void) {
-  char *pages = mmap(0, 2L * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  char *pages =
+      mmap(nullptr, 2L * PAGE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   unsigned (*table)[N] = (void *)(pages + PAGE);
   mprotect(pages, PAGE, PROT_NONE);
   for (int i = 0; i < N; i++)

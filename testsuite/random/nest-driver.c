@@ -74,7 +74,7 @@ static int differ(const char *a, const char *b, long bytes, enum element element
 }
 
 static char *reserve(int protection) {
-  return (char *)mmap(0, 2L * HALF, protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) + HALF;
+  return (char *)mmap(nullptr, 2L * HALF, protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) + HALF;
 }
 
 // Copies from data that is generated once for each nest, as far as it is needed.

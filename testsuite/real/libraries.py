@@ -21,7 +21,8 @@ def lapack():
     jobs = f"-j{len(os.sched_getaffinity(0))}"
     shutil.rmtree(folder, ignore_errors=True)
     shutil.copytree(debian.source("lapack"), folder)
-    (folder / "make.inc").write_text((folder / "make.inc.example").read_text() + f"\nFC = {fortran_compiler()}\n")
+    settings = (folder / "make.inc.example").read_text()
+    (folder / "make.inc").write_text(f"{settings}\nFC = {fortran_compiler()}\n")
     run("make", jobs, "-C", "TESTING/MATGEN", "double", "FFLAGS=-O0", cwd=folder)
     for arguments in SETTINGS:
         for stale in [*folder.glob("SRC/**/*.o"), *folder.glob("BLAS/SRC/*.o"), *folder.rglob("*.out")]:

@@ -7,7 +7,7 @@ enum { SIZE = 4 << 20 };
 static unsigned char original[SIZE], packed[2 * SIZE], unpacked[SIZE];
 
 int main(int argc, char **argv) {
-  FILE *file = argc == 2 ? fopen(argv[1], "rb") : NULL;
+  FILE *file = argc == 2 ? fopen(argv[1], "rb") : nullptr;
   if (!file)
     return 2;
   const uLong size = fread(original, 1, SIZE, file);

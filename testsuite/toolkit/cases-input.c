@@ -53,7 +53,7 @@ int main(void) {
   misuse();
   promote_sometimes(4, &a);
   promote_sometimes(3, (int *)&read_only);
-  promote_unsafe(0, 0);
+  promote_unsafe(0, nullptr);
   promote_across_call(3);
   return a != 4 || total != 6 || disjoint(&a, &b) != 5 || a != 1;
 }

@@ -93,7 +93,7 @@ public:
                                                   {"disjoint", disjoint},
                                                   {"promote", promoted}};
     for (const auto &[prefix, edit] : cases)
-      if (std::string(function_name(cfun)).rfind(prefix, 0) == 0)
+      if (std::string_view(function_name(cfun)).starts_with(prefix))
         edit();
     return 0;
   }

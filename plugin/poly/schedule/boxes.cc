@@ -68,7 +68,7 @@ private:
       box[axis] = named(code, axis, range);
       is_filled = is_filled && box[axis].first <= box[axis].last;
     }
-    code.emplace_back(If{is_filled, inner(box)});
+    code.emplace_back(If{is_filled, inner(box), {}});
     return inside_loops(std::move(loops), std::move(code));
   }
 
@@ -317,25 +317,25 @@ private:
     if (stretch.first == whole.first && stretch.last == whole.last) {
       const Code others =
           (fits && exists).is(1) ? Code() : attempt(box, kernels, index + 1, is_wide, panel, rest);
-      code.emplace_back(If{whole.first <= whole.last, {If{fits && exists, tile, others}}});
+      code.emplace_back(If{whole.first <= whole.last, {If{fits && exists, tile, others}}, {}});
       return code;
     }
     if (stretch.first == whole.first) {
-      code.emplace_back(If{runs, tile});
+      code.emplace_back(If{runs, tile, {}});
       run_side(code, {select(runs, stretch.last + 1, whole.first), whole.last});
       return code;
     }
     const Interval before{whole.first, select(runs, stretch.first - 1, whole.last)};
     if (stretch.last == whole.last) {
       run_side(code, before);
-      code.emplace_back(If{runs, tile});
+      code.emplace_back(If{runs, tile, {}});
       return code;
     }
     Loop rounds{planning_.variables.add("side"), {0, select(runs, 1, 0)}, 1, {}};
     const Expr is_before = equal(rounds.counter, 0);
     run_side(rounds.body, {select(is_before, before.first, stretch.last + 1),
                            select(is_before, before.last, whole.last)});
-    rounds.body.emplace_back(If{is_before && runs, tile});
+    rounds.body.emplace_back(If{is_before && runs, tile, {}});
     code.emplace_back(std::move(rounds));
     return code;
   }

@@ -274,7 +274,7 @@ private:
                                   [](size_t) { return LoopKind::Outer; })) {
       // Sparse data is quick for the original loops, so stop early.
       if (auto *loop = std::get_if<Loop>(&step.action))
-        loop->body = {If{is_clean, loop->body}};
+        loop->body = {If{is_clean, loop->body, {}}};
       plan_.guard.push_back(step);
     }
     plan_.guard.emplace_back(Require{is_clean, "its data has a zero"});

@@ -135,7 +135,7 @@ Code in_source_order(const Nest &nest, const Instance &instance, size_t first, s
     if (statement.domain.tuple_dim() == depth) {
       const isl::set runs = at_instance(instance, tuple_of(statement.domain, {})).params();
       const Run run{next++, Counters(instance.begin(), instance.begin() + depth)};
-      code.emplace_back(If{from.condition(runs, nest.context), {run}});
+      code.emplace_back(If{from.condition(runs, nest.context), {run}, {}});
       continue;
     }
     const LoopId loop = nest.outline.at_dimension(statement.loop, depth);

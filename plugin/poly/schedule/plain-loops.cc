@@ -93,9 +93,9 @@ std::pair<Loop, Expr> PlainLoops::line(size_t statement, const Box &box) {
 Code PlainLoops::innermost(size_t statement, const Box &box, const Expr &skipped) {
   auto [loop, exists] = line(statement, box);
   if (loop.range.first == loop.range.last)
-    return {If{exists, loop.body}};
+    return {If{exists, loop.body, {}}};
   loop.range.first = loop.range.first + skipped;
-  return {If{exists, with_vector_loops(planning_, band_, arrangement_.order.back(), {loop})}};
+  return {If{exists, with_vector_loops(planning_, band_, arrangement_.order.back(), {loop}), {}}};
 }
 
 /// The whole vectors of a full set of rows run side by side, and then the rest row by row.
@@ -118,7 +118,7 @@ Code PlainLoops::jammed(size_t statement, Box box, const Expr &last_row) {
     tile->range.last = top.range.first + length - 1;
     code = {
         Assign{length, select(rows.last <= last_row && has_top && has_bottom, max_of(whole, 0), 0)},
-        If{Expr(1) <= length, {*tile}}};
+        If{Expr(1) <= length, {*tile}, {}}};
     done = length;
   }
   const Variable row = counter_along(across);

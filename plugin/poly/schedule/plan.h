@@ -33,7 +33,7 @@ struct Loop {
 struct If {
   Expr condition;
   Code then;
-  Code otherwise{};
+  Code otherwise;
   bool is_rare = false;
 };
 
@@ -50,7 +50,7 @@ struct Stages {
 struct Parallel {
   Variable task;
   Expr count;
-  Code body{};
+  Code body;
   std::optional<Stages> stages{};
 };
 

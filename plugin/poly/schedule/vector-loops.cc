@@ -15,12 +15,13 @@ Code in_vectors(const Planning &planning, const Loop &loop, Tile whole) {
   clipped.range = {tail, tail};
   clipped.last_lane = Expr(last) - tail;
   const Step rest = planning.machine.masks_accesses
-                        ? Step(If{Expr(tail) <= last, {clipped}})
+                        ? Step(If{Expr(tail) <= last, {clipped}, {}})
                         : Step(Loop{loop.counter, {tail, last}, 1, loop.body});
   return {Assign{first, loop.range.first}, Assign{last, loop.range.last},
           If{Expr(first) <= last,
              {Assign{tail, first + floor_divide(Interval{first, last}.length(), lanes) * lanes},
-              If{Expr(first) + 1 <= tail, {whole}}, rest}}};
+              If{Expr(first) + 1 <= tail, {whole}, {}}, rest},
+             {}}};
 }
 
 bool implies(const std::vector<Node> &nodes, int test, int other) {
