@@ -34,12 +34,15 @@ LANGUAGE := $(PLUGIN_FLAGS) -Iinclude -Iplugin -DSSAOPT_VERSION='"$(VERSION)"'
 COMPILE = $(CXX) $(LANGUAGE) $(WARNINGS) -fPIC -fvisibility=hidden -fvisibility-inlines-hidden \
           $(CPPFLAGS) $(CXXFLAGS)
 
-sources_in = $(sort $(shell find $(addprefix plugin/,$(1)) -name '*.cc'))
-objects_in = $(patsubst %.cc,$(BUILD)/%.o,$(call sources_in,$(1)))
+# A folder's sources use the same templates, so they compile far faster as one unit. With APART=1
+# each compiles alone, and an edit rebuilds less.
+LOADER := plugin/driver/loader.cc
+sources_in = $(filter-out $(LOADER),$(sort $(wildcard $(1:%=plugin/%/*.cc))))
+objects_in = $(if $(APART),$(patsubst %.cc,$(BUILD)/%.o,$(call sources_in,$(1))),$(1:%=$(BUILD)/units/%.o))
 LIBRARY_OBJECTS := $(call objects_in,support ssa alias region)
-POLY_OBJECTS := $(call objects_in,poly)
-LOADER_OBJECT := $(BUILD)/plugin/driver/loader.o
-PLUGIN_OBJECTS := $(filter-out $(LOADER_OBJECT),$(call objects_in,passes driver))
+POLY_OBJECTS := $(call objects_in,poly/model poly/schedule poly/expand poly/codegen poly)
+LOADER_OBJECT := $(BUILD)/$(LOADER:.cc=.o)
+PLUGIN_OBJECTS := $(call objects_in,passes driver)
 PLUGIN := $(BUILD)/ssaopt.so
 CORE := $(BUILD)/ssaopt-core.so
 LIBRARY := $(BUILD)/libssaopt.a
@@ -85,11 +88,22 @@ $(LIBRARY_OBJECTS) $(PLUGIN_OBJECTS): PCH = gcc
 $(POLY_OBJECTS): $(BUILD)/pch/isl.h.gch
 $(POLY_OBJECTS): PCH = isl
 
+define compile_object
+@mkdir -p $(@D)
+@echo "  CXX  $(patsubst $(BUILD)/units/%.cc,plugin/%,$<)"
+@$(COMPILE) $(call precompiled,$(PCH)) -MMD -MP -c $< -o $@ 2> $(@:.o=.warnings); \
+  status=$$?; cat $(@:.o=.warnings) >&2; exit $$status
+endef
 $(BUILD)/%.o: %.cc
+	$(compile_object)
+$(BUILD)/units/%.o: $(BUILD)/units/%.cc
+	$(compile_object)
+
+# A folder is newer than its unit once a file has come or gone.
+$(BUILD)/units/%.cc: plugin/%/.
 	@mkdir -p $(@D)
-	@echo "  CXX  $<"
-	@$(COMPILE) $(call precompiled,$(PCH)) -MMD -MP -c $< -o $@ 2> $(@:.o=.warnings); \
-	  status=$$?; cat $(@:.o=.warnings) >&2; exit $$status
+	@printf '#include "%s"\n' $(patsubst plugin/%,%,$(call sources_in,$*)) > $@
+.PRECIOUS: $(BUILD)/units/%.cc
 
 $(LIBRARY): $(LIBRARY_OBJECTS)
 	@rm -f $@
@@ -99,7 +113,7 @@ $(LIBRARY): $(LIBRARY_OBJECTS)
 # Loading a shared C++ library would cost each compilation more than the passes do on most files.
 $(PLUGIN): $(LOADER_OBJECT) $(CORE)
 $(PLUGIN): private STAMP = -Wl,--build-id=0x$$(sha1sum < $(CORE) | cut -c-40)
-$(CORE): $(PLUGIN_OBJECTS) $(POLY_OBJECTS) $(LIBRARY)
+$(CORE): $(POLY_OBJECTS) $(PLUGIN_OBJECTS) $(LIBRARY)
 $(PLUGIN) $(CORE): plugin/driver/exports.map
 	@echo "  LINK $@"
 	@$(CXX) -shared $(CXXFLAGS) $(LDFLAGS) -Wl,--version-script=$< -static-libstdc++ -static-libgcc \

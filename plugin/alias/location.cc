@@ -5,7 +5,7 @@ namespace {
 
 using Kind = Definition::Kind;
 
-tree collect_name(tree *operand, int *descend, void *names) {
+tree collect_defined_name(tree *operand, int *descend, void *names) {
   *descend = !TYPE_P(*operand) && !DECL_P(*operand);
   if (TREE_CODE(*operand) == SSA_NAME && !SSA_NAME_IS_DEFAULT_DEF(*operand))
     static_cast<vec<tree> *>(names)->safe_push(*operand);
@@ -58,7 +58,7 @@ bool LoadedReference::holds_for_one_iteration() const {
 
 bool LoadedReference::survives(edge e) {
   if (!std::exchange(has_names_, true))
-    walk_tree(&reference, collect_name, static_cast<vec<tree> *>(&names_), nullptr);
+    walk_tree(&reference, collect_defined_name, static_cast<vec<tree> *>(&names_), nullptr);
   return !((e->flags & EDGE_DFS_BACK) && holds_for_one_iteration()) &&
          std::ranges::none_of(names_, [&](tree name) { return meets_earlier_value(name, e); });
 }

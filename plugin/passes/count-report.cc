@@ -20,7 +20,7 @@ tree relaxed() {
 }
 
 /// Keeps a name within its column and row of the report.
-std::string escaped(std::string_view text) {
+std::string within_cell(std::string_view text) {
   std::string result;
   for (char c : text)
     result += c == '\t' ? "\\t" : c == '\n' ? "\\n" : std::string(1, c);
@@ -194,8 +194,8 @@ tree loop_record(location_t location, unsigned ordinal) {
   DECL_USER_ALIGN(record) = true;
   DECL_INITIAL(record) = build_zero_cst(TREE_TYPE(record));
   const std::string label =
-      escaped(file) + line + "\t" +
-      escaped(lang_hooks.decl_printable_name(DECL_ORIGIN(current_function_decl), 0));
+      within_cell(file) + line + "\t" +
+      within_cell(lang_hooks.decl_printable_name(DECL_ORIGIN(current_function_decl), 0));
   DECL_ATTRIBUTES(record) =
       tree_cons(get_identifier(label_attribute),
                 build_tree_list(NULL_TREE, build_string(label.size(), label.c_str())), NULL_TREE);

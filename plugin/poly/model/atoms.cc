@@ -28,19 +28,19 @@ constexpr std::int64_t least_size = 16;
 
 } // namespace
 
-using Kind = Atom::Kind;
+using AtomKind = Atom::Kind;
 
 Atoms::Atoms(const Outline &outline, isl::ctx context) : outline_(outline), context_(context) {
   // The outline may yet get more loops.
   for (LoopId loop = 0; loop < most_loops; ++loop)
-    atoms_.push_back({Kind::Counter, loop, NULL_TREE, {}, {}, only(loop)});
+    atoms_.push_back({AtomKind::Counter, loop, NULL_TREE, {}, {}, only(loop)});
 }
 
 Polynomial Atoms::add(Atom atom) {
   const auto same = [&](const Atom &other) {
     return other.kind == atom.kind && other.loop == atom.loop && other.left == atom.left &&
            other.right == atom.right &&
-           (atom.kind == Kind::Row || other.value == atom.value ||
+           (atom.kind == AtomKind::Row || other.value == atom.value ||
             operand_equal_p(other.value, atom.value));
   };
   const auto id = static_cast<AtomId>(std::ranges::find_if(atoms_, same) - atoms_.begin());
@@ -56,7 +56,7 @@ AtomId Atoms::add_stand_in(const char *name) {
   tree stand_in = create_tmp_var_raw(ssizetype);
   DECL_NAME(stand_in) = get_identifier(name);
   DECL_ARTIFICIAL(stand_in) = false;
-  atoms_.push_back({Kind::Input, outside, stand_in});
+  atoms_.push_back({AtomKind::Input, outside, stand_in});
   return static_cast<AtomId>(atoms_.size()) - 1;
 }
 
@@ -83,7 +83,7 @@ std::optional<AtomId> Atoms::base_of(const Polynomial &address) const {
 bool Atoms::is_computable(const Polynomial &value) const {
   std::set<AtomId> used;
   collect(value, used);
-  return std::ranges::none_of(used, [&](AtomId id) { return atoms_[id].kind == Kind::Row; });
+  return std::ranges::none_of(used, [&](AtomId id) { return atoms_[id].kind == AtomKind::Row; });
 }
 
 void Atoms::collect(const Polynomial &polynomial, std::set<AtomId> &atoms) const {
@@ -104,12 +104,12 @@ Polynomial Atoms::whole(const Polynomial &polynomial) {
     return term.second < (term.first.empty() ? least_size : 0);
   };
   const auto is_opposite = [&](const Atom &atom) {
-    return atom.kind == Kind::Whole && atom.left == opposite;
+    return atom.kind == AtomKind::Whole && atom.left == opposite;
   };
   const bool is_turned =
       std::ranges::all_of(terms, is_low) || std::ranges::any_of(atoms_, is_opposite);
   const std::int64_t scale = is_turned ? -polynomial.content() : polynomial.content();
-  return add({Kind::Whole, outside, NULL_TREE, polynomial / scale}) * scale;
+  return add({AtomKind::Whole, outside, NULL_TREE, polynomial / scale}) * scale;
 }
 
 Polynomial Atoms::multiply(const Polynomial &left, const Polynomial &right) {
@@ -125,7 +125,7 @@ Polynomial Atoms::substituted(const Polynomial &polynomial,
                               const std::vector<Polynomial> &counters) {
   const auto of_atom = [&](AtomId id) {
     Atom atom = atoms_[id];
-    if (atom.kind == Kind::Counter)
+    if (atom.kind == AtomKind::Counter)
       return counters[dimension_of(id)];
     if (!atom.varies_in)
       return Polynomial::of_atom(id);
@@ -158,7 +158,7 @@ std::optional<Polynomial> Atoms::as_affine(const Polynomial &polynomial) {
   Polynomial addresses;
   for (const auto &[monomial, coefficient] : polynomial.terms()) {
     const Polynomial term = Polynomial::of_term(monomial, coefficient);
-    if (monomial.size() == 1 && atoms_[monomial[0]].kind == Kind::Pointer)
+    if (monomial.size() == 1 && atoms_[monomial[0]].kind == AtomKind::Pointer)
       addresses = addresses + term;
     else
       affine = affine + (monomial.size() > 1 && !varies_in(term) ? whole(term) : term);
@@ -175,21 +175,21 @@ std::optional<Polynomial> Atoms::as_affine(const Polynomial &polynomial) {
 isl::pw_aff Atoms::to_isl(const Polynomial &affine, const isl::set &domain) const {
   const auto of_atom = [&](AtomId id) {
     const Atom &atom = atoms_[id];
-    if (atom.kind == Kind::Counter)
+    if (atom.kind == AtomKind::Counter)
       return dimension_on(domain, outline_.loops[atom.loop].depth);
-    if (atom.kind == Kind::Whole && is_linear(atom.left))
+    if (atom.kind == AtomKind::Whole && is_linear(atom.left))
       return to_isl(atom.left, domain);
     if (!atom.varies_in)
       return parameter_on(domain, parameter(id));
     const isl::pw_aff left = to_isl(atom.left, domain);
-    if (atom.kind == Kind::Floor)
+    if (atom.kind == AtomKind::Floor)
       return left.scale_down(value_of(context_, *atom.right.as_constant())).floor();
     const isl::pw_aff right = to_isl(atom.right, domain);
-    if (atom.kind == Kind::If) {
+    if (atom.kind == AtomKind::If) {
       const isl::pw_aff zero = constant_on(domain, 0);
       return right.intersect_domain(left.ge_set(zero)).union_add(zero);
     }
-    return atom.kind == Kind::Min ? left.min(right) : left.max(right);
+    return atom.kind == AtomKind::Min ? left.min(right) : left.max(right);
   };
   isl::pw_aff sum = constant_on(domain, affine.coefficient({}));
   for (const auto &[monomial, coefficient] : affine.terms())
@@ -203,7 +203,8 @@ std::optional<Polynomial> Atoms::change(const Polynomial &polynomial,
   const auto moves = [&](AtomId id) {
     const Atom &atom = atoms_[id];
     const auto stays = [&](const Polynomial &part) { return change(part, steps) == Polynomial(); };
-    return atom.kind != Kind::Counter && atom.varies_in && !(stays(atom.left) && stays(atom.right));
+    return atom.kind != AtomKind::Counter && atom.varies_in &&
+           !(stays(atom.left) && stays(atom.right));
   };
   for (const auto &term : polynomial.terms())
     if (std::ranges::any_of(term.first, moves))
@@ -229,19 +230,19 @@ std::optional<AtomId> Atoms::atom_of(const isl::id &parameter) {
 std::string Atoms::name(AtomId id) const {
   const Atom &atom = atoms_[id];
   switch (atom.kind) {
-  case Kind::Counter:
+  case AtomKind::Counter:
     return outline_.loops[atom.loop].name;
-  case Kind::Row:
+  case AtomKind::Row:
     return "*(" + text(atom.left) + ")";
-  case Kind::Whole:
+  case AtomKind::Whole:
     return "(" + text(atom.left) + ")";
-  case Kind::Min:
-  case Kind::Max:
-    return (atom.kind == Kind::Min ? "min(" : "max(") + text(atom.left) + ", " + text(atom.right) +
-           ")";
-  case Kind::If:
+  case AtomKind::Min:
+  case AtomKind::Max:
+    return (atom.kind == AtomKind::Min ? "min(" : "max(") + text(atom.left) + ", " +
+           text(atom.right) + ")";
+  case AtomKind::If:
     return "(" + text(atom.left) + " >= 0 ? " + text(atom.right) + " : 0)";
-  case Kind::Floor:
+  case AtomKind::Floor:
     return "floor((" + text(atom.left) + ") / " + text(atom.right) + ")";
   default:
     return name_of_input(atom.value);

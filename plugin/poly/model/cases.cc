@@ -3,11 +3,11 @@
 namespace ssaopt::poly {
 namespace {
 
-using Kind = Atom::Kind;
+using AtomKind = Atom::Kind;
 
 bool is_choice(const Atom &atom) {
-  return atom.varies_in && (atom.kind == Kind::Min || atom.kind == Kind::Max ||
-                            atom.kind == Kind::If || atom.kind == Kind::Floor);
+  return atom.varies_in && (atom.kind == AtomKind::Min || atom.kind == AtomKind::Max ||
+                            atom.kind == AtomKind::If || atom.kind == AtomKind::Floor);
 }
 
 std::set<AtomId> choices_in(const Polynomial &value, const Atoms &atoms) {
@@ -73,7 +73,7 @@ private:
   /// Narrows the case to where the answer is the same. No answer if the case would be thin.
   std::optional<bool> is_at_least_zero(const Polynomial &value) {
     const auto is_long = [&](const auto &term) {
-      return !term.first.empty() && atoms_[term.first[0]].kind == Kind::Counter &&
+      return !term.first.empty() && atoms_[term.first[0]].kind == AtomKind::Counter &&
              is_long_[atoms_.dimension_of(term.first[0])];
     };
     if (!value.as_constant() &&
@@ -89,14 +89,14 @@ private:
     const Atom &atom = atoms_[id];
     const Polynomial left = settle(atom.left);
     const Polynomial right = settle(atom.right);
-    if (atom.kind == Kind::Floor)
+    if (atom.kind == AtomKind::Floor)
       return wrap_of(id, left, *right.as_constant());
-    const std::optional<bool> holds = is_at_least_zero(atom.kind == Kind::If    ? left
-                                                       : atom.kind == Kind::Max ? left - right
-                                                                                : right - left);
+    const std::optional<bool> holds = is_at_least_zero(atom.kind == AtomKind::If    ? left
+                                                       : atom.kind == AtomKind::Max ? left - right
+                                                                                    : right - left);
     if (!holds)
       return std::nullopt;
-    return atom.kind == Kind::If ? (*holds ? right : 0) : *holds ? left : right;
+    return atom.kind == AtomKind::If ? (*holds ? right : 0) : *holds ? left : right;
   }
 
   /// A quotient that changes only near the ends, as in a periodic subscript.

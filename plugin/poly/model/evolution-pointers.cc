@@ -3,7 +3,7 @@
 
 namespace ssaopt::poly {
 
-using Kind = Atom::Kind;
+using AtomKind = Atom::Kind;
 
 /// The first of `cycle` in an iteration of `loop`. Each member takes its next value from the one
 /// after it.
@@ -36,7 +36,7 @@ Evolution::Result Evolution::of_rotation(LoopId loop, const std::vector<gimple *
       (turn - floor_of(turn, period) * period) * int_size_in_bytes(ptr_type_node);
   tree reference = build2(MEM_REF, ptr_type_node, atoms_[rotation->table].value,
                           build_zero_cst(build_pointer_type(ptr_type_node)));
-  return Form{atoms_.add({Kind::Row, outside, reference, entry}), true};
+  return Form{atoms_.add({AtomKind::Row, outside, reference, entry}), true};
 }
 
 Evolution::Result Evolution::of_swapped(gimple *load) {
@@ -62,7 +62,7 @@ std::vector<gimple *> Evolution::swapping_stores() const {
 Polynomial Evolution::with_even_rows(const Polynomial &value, basic_block where) {
   std::vector<std::pair<AtomId, std::int64_t>> rows;
   for (const auto &[monomial, coefficient] : value.terms())
-    if (monomial.size() == 1 && atoms_[monomial[0]].kind == Kind::Row)
+    if (monomial.size() == 1 && atoms_[monomial[0]].kind == AtomKind::Row)
       rows.emplace_back(monomial[0], coefficient);
   if (rows.size() != 2 || rows[0].second != -rows[1].second || !outline_.contains(where))
     return value;

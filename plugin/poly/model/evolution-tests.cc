@@ -5,7 +5,7 @@
 
 namespace ssaopt::poly {
 
-using Kind = Atom::Kind;
+using AtomKind = Atom::Kind;
 using Relation = Test::Relation;
 
 namespace {
@@ -215,8 +215,8 @@ Evolution::Result Evolution::stay_form(LoopId loop) {
     const Polynomial moving = Polynomial::of_atom(loop) * stay->value.coefficient({loop});
     if (!other || other->value.coefficient({loop}) != moving.coefficient({loop}))
       return std::nullopt;
-    const Polynomial least =
-        atoms_.add({Kind::Min, outside, NULL_TREE, stay->value - moving, other->value - moving});
+    const Polynomial least = atoms_.add(
+        {AtomKind::Min, outside, NULL_TREE, stay->value - moving, other->value - moving});
     stay = merged(*stay, *other, least + moving, true);
   }
   return stay;
@@ -228,7 +228,7 @@ std::optional<Bounds> Evolution::bounds(LoopId loop) {
 }
 
 Polynomial Evolution::if_at_least_zero(const Polynomial &test, const Polynomial &value) {
-  return atoms_.add({Kind::If, outside, NULL_TREE, test, value});
+  return atoms_.add({AtomKind::If, outside, NULL_TREE, test, value});
 }
 
 /// What `phi` is once control has taken `e`.
@@ -291,7 +291,7 @@ Evolution::Result Evolution::of_choice(gphi *phi, basic_block branch, unsigned d
     return is(unequal->value +
               if_at_least_zero(test, if_at_least_zero(test * -1, equal->value - unequal->value)));
   }
-  for (const auto &[kind, sign] : {std::pair(Kind::Max, 1), std::pair(Kind::Min, -1)})
+  for (const auto &[kind, sign] : {std::pair(AtomKind::Max, 1), std::pair(AtomKind::Min, -1)})
     if (const auto margin = ((a->value - b->value) * sign - test).as_constant();
         margin && *margin >= 0 && *margin <= 1)
       return is(atoms_.add({kind, outside, NULL_TREE, a->value, b->value}));

@@ -5,7 +5,7 @@
 namespace ssaopt::poly {
 namespace {
 
-using Kind = Atom::Kind;
+using AtomKind = Atom::Kind;
 
 /// Whether arithmetic on exact operands gives an exact result.
 bool cannot_wrap(tree type) {
@@ -155,7 +155,7 @@ Evolution::Result Evolution::exactly_affine(tree value, basic_block use) {
 Form Evolution::opaque(tree value) {
   tree type = TREE_TYPE(value);
   const Polynomial atom =
-      atoms_.add({POINTER_TYPE_P(type) ? Kind::Pointer : Kind::Input, outside, value});
+      atoms_.add({POINTER_TYPE_P(type) ? AtomKind::Pointer : AtomKind::Input, outside, value});
   if (TREE_CODE(value) == SSA_NAME && is_probably_one(value))
     return oblige({1, true}, {atom, outline_.blocks[0], 1, 1});
   return {atom, !(TYPE_UNSIGNED(type) && is_read_as_signed(type))};
@@ -222,7 +222,7 @@ Evolution::Result Evolution::of_load(gimple *load) {
   if (fixed == Fixed::No) {
     if (!atoms_.varies_in(address->value) || invariants_.of_memory(load) == Fixed::No)
       return std::nullopt;
-    return Form{atoms_.add({Kind::Row, outside, reference, address->value}), true,
+    return Form{atoms_.add({AtomKind::Row, outside, reference, address->value}), true,
                 address->obligations};
   }
   // Loads that GCC could not prove equal are, once the guard has shown that nothing writes there.
@@ -251,7 +251,7 @@ Polynomial Evolution::floor_of(const Polynomial &value, std::int64_t divisor) {
   const std::int64_t remainder = (value.coefficient({}) % divisor + divisor) % divisor;
   if ((value - remainder).content() % divisor == 0)
     return (value - remainder) / divisor;
-  return atoms_.add({Kind::Floor, outside, NULL_TREE, value, divisor});
+  return atoms_.add({AtomKind::Floor, outside, NULL_TREE, value, divisor});
 }
 
 Evolution::Result Evolution::of_division(tree_code code, tree left, tree right, basic_block where) {
@@ -310,8 +310,8 @@ Evolution::Result Evolution::of_operation(tree_code code, tree type, tree left, 
     return std::nullopt;
   case ABS_EXPR:
     if (Result form = TYPE_OVERFLOW_UNDEFINED(type) ? exactly_affine(left, where) : std::nullopt)
-      return Form{atoms_.add({Kind::Max, outside, NULL_TREE, form->value, form->value * -1}), true,
-                  form->obligations};
+      return Form{atoms_.add({AtomKind::Max, outside, NULL_TREE, form->value, form->value * -1}),
+                  true, form->obligations};
     return std::nullopt;
   case TRUNC_MOD_EXPR:
     return TREE_CODE(right) == INTEGER_CST ? of_division(code, left, right, where)
@@ -327,7 +327,7 @@ Evolution::Result Evolution::of_operation(tree_code code, tree type, tree left, 
     const Result b = a ? exactly_affine(right, where) : std::nullopt;
     if (!b)
       return std::nullopt;
-    const Kind kind = code == MIN_EXPR ? Kind::Min : Kind::Max;
+    const AtomKind kind = code == MIN_EXPR ? AtomKind::Min : AtomKind::Max;
     return merged(*a, *b, atoms_.add({kind, outside, NULL_TREE, a->value, b->value}), true);
   }
   case PLUS_EXPR:
@@ -446,7 +446,7 @@ Evolution::Result Evolution::of_phi(gphi *phi) {
     known_ = std::move(before);
     return next;
   };
-  const Polynomial probe = atoms_.add({Kind::Probe, loop, name});
+  const Polynomial probe = atoms_.add({AtomKind::Probe, loop, name});
   const Result probed = next_given({probe, true});
   if (!probed || atoms_.varies_in(probed->value - probe) & ~outline_.loops_around(shape.parent))
     return std::nullopt;

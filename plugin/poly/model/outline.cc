@@ -8,7 +8,7 @@ namespace ssaopt::poly {
 namespace {
 
 constexpr unsigned deepest = 8;
-constexpr size_t most_statements = 3000;
+constexpr size_t most_operations = 3000;
 
 std::optional<Errno> maths_effect(tree callee) {
   constexpr std::array<std::pair<built_in_function, Errno>, 19> effects{{
@@ -138,8 +138,8 @@ std::optional<Errno> effect_of(const gcall *call) {
 }
 
 Outline::Outline(class loop *root, const std::unordered_map<basic_block, int> &flow_rank) {
-  if (root->num_nodes > most_statements)
-    refuse(Reason::OverBudget, "it has more than " + std::to_string(most_statements) + " blocks");
+  if (root->num_nodes > most_operations)
+    refuse(Reason::OverBudget, "it has more than " + std::to_string(most_operations) + " blocks");
   blocks = Region::of_loop(root).blocks();
   std::ranges::sort(
       blocks, [&](basic_block a, basic_block b) { return flow_rank.at(a) < flow_rank.at(b); });
@@ -152,9 +152,9 @@ Outline::Outline(class loop *root, const std::unordered_map<basic_block, int> &f
         ++count;
       }
   }
-  if (count > most_statements)
+  if (count > most_operations)
     refuse(Reason::OverBudget,
-           "it has more than " + std::to_string(most_statements) + " operations");
+           "it has more than " + std::to_string(most_operations) + " operations");
 
   for (basic_block block : blocks) {
     class loop *source = block->loop_father;

@@ -3,14 +3,14 @@
 namespace ssaopt::poly {
 namespace {
 
-using Cells = std::map<int, isl::set>; ///< By array.
+using KnownCells = std::map<int, isl::set>; ///< By array.
 
 bool is_element(const Nest &nest, const Node &node) {
   return node.is_access() && !node.length && !nest.arrays[node.array].is_scalar;
 }
 
-Cells certain_cells(const Nest &nest) {
-  Cells certain;
+KnownCells certain_cells(const Nest &nest) {
+  KnownCells certain;
   for (const Statement &statement : nest.statements)
     for (const Node &node : statement.nodes)
       if (is_element(nest, node) && node.guard == Node::none)
@@ -28,7 +28,7 @@ bool is_thin(const isl::set &part, const isl::set &whole) {
 }
 
 /// Returns the instances that still need one of the guards.
-isl::set unguard(const Nest &nest, const Cells &certain, Statement &statement) {
+isl::set unguard(const Nest &nest, const KnownCells &certain, Statement &statement) {
   isl::set border = isl::set::empty(statement.domain.space());
   for (Node &read : statement.nodes) {
     if (read.kind != Node::Kind::Read || read.guard == Node::none || !is_element(nest, read) ||
@@ -48,7 +48,7 @@ isl::set unguard(const Nest &nest, const Cells &certain, Statement &statement) {
 } // namespace
 
 void unguard_safe_reads(Nest &nest) {
-  const Cells certain = certain_cells(nest);
+  const KnownCells certain = certain_cells(nest);
   std::vector<Statement> statements;
   for (Statement statement : nest.statements) {
     Statement inside = statement;
