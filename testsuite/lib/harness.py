@@ -16,7 +16,7 @@ GFORTRAN = os.environ.get("GFORTRAN", "")  # Empty if there is none of GCC's ver
 PLUGIN = BUILD / "ssaopt.so"
 # For a cross compiler: how to run its programs, and the x86 flags that the tests use but it lacks.
 EMULATOR = os.environ.get("EMULATOR", "").split()
-X86_FLAGS = ["-march=native", "-mno-avx512f"]
+X86_FLAGS = ["-march=native", "-mno-avx512f", "-mtune=skylake-avx512", "-mprefer-vector-width=512"]
 
 
 def plugin(*arguments, path=PLUGIN):

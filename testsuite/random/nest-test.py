@@ -17,13 +17,14 @@ from idioms import IDIOMS
 HERE = Path(__file__).resolve().parent
 NESTS = 10
 COMPILER = [GCC, *sys.argv[3:]]
-TARGETS = [["-O2", "-march=native"], ["-O2"], ["-O3", "-march=native", "-mno-avx512f", "-g"]]
+TARGETS = [["-O2", "-march=native"], ["-O2"], ["-O3", "-march=native", "-mno-avx512f", "-g"],
+           ["-O3", "-march=native", "-mtune=skylake-avx512"], ["-O3", "-march=native", "-mprefer-vector-width=512"]]
 os.environ.update(OMP_NUM_THREADS="3", OMP_WAIT_POLICY="passive")
 
 
 def settings(seed):
     """By pass: GCC's flags and the plugin's arguments."""
-    return {"nest": (TARGETS[seed % 3], ["force"] + ["threads"] * (seed % 4 == 0)),
+    return {"nest": (TARGETS[seed % len(TARGETS)], ["force"] + ["threads"] * (seed % 4 == 0)),
             "expand": (["-O2" if seed % 4 == 1 else "-O1"], ["expand", "no-nest"])}
 
 

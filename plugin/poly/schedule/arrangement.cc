@@ -321,6 +321,20 @@ private:
     return kernel;
   }
 
+  static Kernel with_lanes(Kernel kernel, int lanes) {
+    kernel.panel_row_bytes = kernel.panel_row_bytes / kernel.shape.lanes * lanes;
+    kernel.shape.lanes = lanes;
+    return kernel;
+  }
+
+  /// Whether arithmetic bounds a kernel: its steps only read, what they read is shared or near, and
+  /// no slanted edge leaves scalar code a share that grows with the vectors.
+  bool is_dense(const Arrangement &arrangement, const Kernel &kernel) const {
+    return arrangement.lanes && kernel.is_repeatable &&
+           (arrangement.rows || !cost_of(main_).crosses_rows(kernel.shape.inner)) &&
+           is_unlinked(band_.region(main_), *arrangement.lanes);
+  }
+
   std::int64_t depth_for(const Kernel &kernel) const {
     constexpr std::int64_t deepest = 256;
     if (kernel.panel_row_bytes)
@@ -353,6 +367,9 @@ private:
   void try_kernel(const Arrangement &arrangement, Kernel straight,
                   std::optional<Arrangement> &best) const {
     try_shapes(arrangement, straight, best);
+    if (const int dense = cost_of(main_).dense_lanes();
+        dense > straight.shape.lanes && is_dense(arrangement, straight))
+      try_shapes(arrangement, with_lanes(straight, dense), best);
     if (!arrangement.lanes || arrangement.rows)
       return;
     // Shorter vectors cross fewer rows.
@@ -418,9 +435,11 @@ private:
     if (arrangement.lanes && band_.orders(statement, *arrangement.lanes))
       return;
     const std::optional<Kernel> smallest = make_kernel(statement, arrangement);
-    if (!smallest || smallest->shape.lanes != model.shape.lanes)
+    if (!smallest || (smallest->shape.lanes != model.shape.lanes &&
+                      cost_of(statement).dense_lanes() != model.shape.lanes))
       return;
-    const Kernel kernel = resized(*smallest, model.shape.rows, model.shape.vectors);
+    const Kernel kernel =
+        resized(with_lanes(*smallest, model.shape.lanes), model.shape.rows, model.shape.vectors);
     if (kernel.panel_row_bytes <= model.panel_row_bytes)
       arrangement.kernels.push_back(kernel);
   }

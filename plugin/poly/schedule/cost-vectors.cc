@@ -102,6 +102,20 @@ int StatementCost::lanes() const {
   return lanes == INT_MAX ? 1 : lanes;
 }
 
+int StatementCost::dense_lanes() const {
+  const int usual = lanes();
+  // Dividers are no faster for longer vectors.
+  const auto gains = [&](const Node &node) {
+    if (node.is_access())
+      return can_shuffle(node.type, 2 * usual) || !can_shuffle(node.type, usual);
+    return node.kind != Kind::Compute || (has_vector_form(node, statement_, 2 * usual) &&
+                                          node.code != RDIV_EXPR && !is_square_root(node));
+  };
+  return machine_.has_wider_vectors && usual > 1 && std::ranges::all_of(statement_.nodes, gains)
+             ? 2 * usual
+             : usual;
+}
+
 /// A tile computes in all its lanes, so whatever is guarded must have a harmless form.
 bool StatementCost::fits_in_tile() const {
   constexpr size_t most_nodes = 400;
@@ -210,7 +224,7 @@ LoopKind StatementCost::kind_of_loop(const Direction &direction, bool carries) c
 Slides StatementCost::slides(const Direction &direction, const Direction &across_rows,
                              int rows) const {
   const std::vector<Node> &nodes = statement_.nodes;
-  const int width = lanes();
+  const int width = dense_lanes();
   std::vector<std::pair<Polynomial, RowNode>> reads;
   for (size_t i = 0; i < nodes.size(); ++i) {
     const Node &read = nodes[i];

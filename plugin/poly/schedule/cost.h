@@ -47,6 +47,9 @@ public:
   /// How many lanes the statement's widest value allows; 1 if it cannot use vectors.
   int lanes() const;
 
+  /// The same, for a tile that uses each value that it loads several times.
+  int dense_lanes() const;
+
   bool fits_in_tile() const;
 
   bool has_conditions() const;

@@ -12,6 +12,22 @@ bool library_prefers_second() {
 #endif
 }
 
+bool tuning_avoids_widest() {
+#ifdef TARGET_AVX512BW
+  return TARGET_AVX512BW && prefer_vector_width_type == PVW_AVX256 &&
+         !global_options_set.x_prefer_vector_width_type;
+#else
+  return false;
+#endif
+}
+
+/// For Intel's cores, `-march=native` gives the size of the L3 that they share instead.
+std::int64_t l2_kilobytes() {
+  constexpr int largest = 2048;
+  constexpr int usual = 1024;
+  return param_l2_cache_size > largest ? usual : std::max(param_l2_cache_size, 128);
+}
+
 /// A short loop may have any number of lanes.
 tree vector_type(tree element, int lanes) {
   return lanes == 1 ? element : build_vector_type(element, 1 << floor_log2(lanes));
@@ -43,7 +59,8 @@ std::vector<unsigned> vector_registers() {
 }
 
 Machine::Machine()
-    : registers(std::clamp(static_cast<int>(vector_registers().size()), 8, 32)),
+    : has_wider_vectors(tuning_avoids_widest()),
+      registers(std::clamp(static_cast<int>(vector_registers().size()), 8, 32)),
       fuses(flag_fp_contract_mode == FP_CONTRACT_FAST &&
             direct_internal_fn_supported_p(IFN_FMA, double_type_node, OPTIMIZE_FOR_SPEED)),
       masks_accesses(
@@ -54,7 +71,7 @@ Machine::Machine()
                      flag_vect_cost_model != VECT_COST_MODEL_VERY_CHEAP),
       line_bytes(std::max(param_l1_cache_line_size, 32)),
       l1_bytes(std::int64_t{std::max(param_l1_cache_size, 16)} << 10),
-      l2_bytes(std::int64_t{std::max(param_l2_cache_size, 128)} << 10) {}
+      l2_bytes(l2_kilobytes() << 10) {}
 
 bool fits_in_lane(tree type) {
   if (SCALAR_FLOAT_TYPE_P(type))

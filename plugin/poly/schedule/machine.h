@@ -11,6 +11,10 @@ struct Machine {
   /// How many values of `type` a vector holds; 1 if there are no such vectors.
   static int lanes_for(tree type);
 
+  /// Whether vectors twice as long exist, which GCC's tuning avoids but the user has not ruled out.
+  /// They slow some cores' clocks a little, and so pay only where arithmetic is dense.
+  bool has_wider_vectors;
+
   int registers;       ///< For vectors and floating point.
   bool fuses;          ///< A product and a sum may become one operation.
   bool masks_accesses; ///< Vector loads and stores can leave lanes out.

@@ -45,11 +45,13 @@ int find_precondition(const std::vector<Node> &nodes, const std::vector<Treatmen
   return Node::none;
 }
 
-Tile vector_tile(const StatementCost &cost, const Loop &loop, const TileShape &shape) {
+Tile vector_tile(const StatementCost &cost, const Loop &loop, TileShape shape, Slides slides) {
   const Run &run = std::get<Run>(loop.body[0].action);
+  shape.across_lanes = shape.inner;
+  shape.lanes = slides.empty() ? cost.lanes() : cost.dense_lanes();
   Tile tile{run.statement, shape,          cost.treat(shape), loop.counter, loop.range,
             run.counters,  shape.rows - 1, shape.lanes - 1,   shape.lanes};
-  tile.slides = cost.slides(shape.inner, shape.across_rows, shape.rows);
+  tile.slides = std::move(slides);
   tile.extremes = cost.extremes_along(shape.inner);
   return tile;
 }
@@ -64,9 +66,8 @@ Code rewritten(const Planning &planning, const Band &band, unsigned axis, const 
                  puzzles_gcc ? LoopKind::Outer : LoopKind::Vector}};
   if (!cost.fills_vectors(direction))
     return {loop};
-  Tile tile = vector_tile(cost, loop, {direction, {}, direction, 1, 1, cost.lanes()});
-  if (band.orders(statement, axis))
-    tile.slides.clear();
+  Tile tile = vector_tile(cost, loop, {direction},
+                          band.orders(statement, axis) ? Slides() : cost.slides(direction));
   tile.precondition = find_precondition(planning.nest.statements[statement].nodes, tile.treatments);
   const bool suits_gcc = tile.slides.empty() && cost.is_contiguous(direction) && !puzzles_gcc;
   // A masked tail is far less code than GCC's, but holds up a load of its cells that follows soon.
@@ -81,8 +82,9 @@ std::optional<Tile> jammed_vectors(const Planning &planning, const Band &band, u
   const size_t statement = std::get<Run>(loop.body[0].action).statement;
   const StatementCost cost = planning.cost_of(statement, band.group());
   const Direction direction = band.direction(statement, axis);
-  const Tile tile = vector_tile(
-      cost, loop, {direction, band.direction(statement, across), direction, rows, 1, cost.lanes()});
+  const Direction down = band.direction(statement, across);
+  const Tile tile =
+      vector_tile(cost, loop, {direction, down, {}, rows}, cost.slides(direction, down, rows));
   return tile.slides.empty() || !tile.extremes.empty() ? std::nullopt : std::optional(tile);
 }
 
