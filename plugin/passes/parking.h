@@ -1,8 +1,11 @@
-// Keeps a fast path's call from costing the original loops anything.
+// Keeps a fast path from costing the original loops anything.
 //
-// They may still run after the call, so their inputs live across it. GCC then gives those registers
-// that the function must save on entry, even for the smallest nest. Parked on the stack around the
-// call, they need none.
+// They may still run after its call, so their inputs live across that. GCC then gives those
+// registers that the function must save on entry, even for the smallest nest. Parked on the stack
+// around the call, they need none.
+//
+// A conversion or product of a size that both paths use must also come before both, where GCC knows
+// less about it. So each path works those out for itself.
 #pragma once
 
 #include "ssaopt/gcc.h"
