@@ -26,9 +26,9 @@ public:
   /// the rest of the function.
   static Checked<> check(const Region &region);
 
-  /// Adds the guard, which so far always passes, and an empty replacement that leaves by the
-  /// region's first exit that can be taken.
-  static Checked<Versioning> open(Region region);
+  /// Adds the guard, which so far always passes, and an empty replacement that leaves by `exit`,
+  /// or else by the region's first exit that can be taken.
+  static Checked<Versioning> open(Region region, edge exit = nullptr);
 
   /// Where the next condition is computed. It runs only if the earlier ones held.
   Point guard() const { return Point::before(always_); }
@@ -60,7 +60,7 @@ public:
   void commit();
 
 private:
-  explicit Versioning(Region region);
+  Versioning(Region region, edge exit);
 
   void scale_counts();
 

@@ -50,8 +50,7 @@ tree stand_in_for(tree name, StandIns &stand_ins, Point point) {
 class Parking {
 public:
   Parking(basic_block join, gcall *call, edge failed) : join_(join), call_(call), failed_(failed) {
-    basic_block first_test = get_immediate_dominator(CDI_DOMINATORS, join);
-    for (basic_block block = gimple_bb(call); block != first_test;
+    for (basic_block block = gimple_bb(call); !dominated_by_p(CDI_DOMINATORS, join, block);
          block = get_immediate_dominator(CDI_DOMINATORS, block))
       approach_.insert(approach_.begin(), block);
   }

@@ -118,7 +118,7 @@ Checked<PlannedNest> PlannedNest::plan(class loop *root, Surroundings &surroundi
 
     const IslContext &context = parts->context;
     context.allow(model_budget);
-    Nest nest = build_model(parts->outline, region.boundary().outputs,
+    Nest nest = build_model(parts->outline, parts->outline.results(),
                             goal.only_expands ? Phis::Apart : Phis::Shared, *surroundings.walker,
                             context.get());
     if (dump_file)

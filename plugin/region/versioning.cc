@@ -25,18 +25,21 @@ Checked<> Versioning::check(const Region &region) {
   return region.can_split_header();
 }
 
-Checked<Versioning> Versioning::open(Region region) {
+Checked<Versioning> Versioning::open(Region region, edge exit) {
   if (Checked<> possible = check(region); !possible)
     return possible.refusal();
-  return Versioning(std::move(region));
+  if (exit && !std::ranges::contains(region.exits(), exit))
+    return Refusal{Reason::ControlFlow, "that edge does not leave the region"};
+  return Versioning(std::move(region), exit);
 }
 
-Versioning::Versioning(Region region) : region_(std::move(region)) {
+Versioning::Versioning(Region region, edge exit) : region_(std::move(region)) {
   need_dominators();
   basic_block test = split_edge(*region_.split_header());
   fallback_ = split_edge(single_succ_edge(test));
   exits_ = region_.exits();
-  std::stable_partition(exits_.begin(), exits_.end(), std::not_fn(is_never_taken));
+  std::stable_partition(exits_.begin(), exits_.end(),
+                        [&](edge e) { return exit ? e == exit : !is_never_taken(e); });
   for (edge e : exits_)
     memory_.open_join(split_edge(e));
   outputs_ = region_.boundary().outputs;

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <math.h>
+#include <setjmp.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,7 +22,19 @@ struct run {
 };
 
 static struct run current;
+static jmp_buf failure;
+static double failed_with;
 long offsets[2];
+long limits[2];
+
+void fail(double value) {
+  failed_with = value;
+  longjmp(failure, 1);
+}
+
+void stop(long) {
+  fail(-1);
+}
 
 void *probe(int array, const void *address) {
   const long offset = (const char *)address - current.origins[array];
@@ -56,6 +69,10 @@ static int call(const struct kernel *kernel, char *const *origins, double *out) 
     for (int row = 0; row < 2 * MOST_ROWS && kernel->spelling == ROWS; row++)
       rows[array][row] = origins[array] + (row - MOST_ROWS) * current.ld * kernel->size;
     arrays[array] = kernel->spelling == ROWS ? (void *)&rows[array][MOST_ROWS] : origins[array];
+  }
+  if (setjmp(failure)) {
+    out[0] = out[1] = failed_with;
+    return -1;
   }
   errno = 0;
   kernel->run(current.n, current.m, current.p, current.ld, arrays, out);
@@ -166,6 +183,9 @@ int main(void) {
       offsets[0] = rand() % 3;
       offsets[1] = kernel->spelling == FLAT && current.ld > 100 && rand() % 3 ? 100L * FIXED_ROW
                                                                               : rand() % 3;
+      limits[0] = rand() % 2 ? 1000 : current.n + rand() % 3;
+      limits[1] = limits[0] * (limits[0] == 1000 ? 1000 : current.ld) -
+                  rand() % 2 * (FIXED_ROW - current.m);
       printf("k%d with %d %d %d, stride %ld\n", index, current.n, current.m, current.p, current.ld);
       fflush(stdout);
       if (!agrees(index, trial % 3))

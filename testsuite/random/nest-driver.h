@@ -20,6 +20,13 @@ extern const struct kernel reference[], optimized[];
 /// Into one array, as into a workspace. They may or may not keep its parts apart.
 extern long offsets[2];
 
+/// For the nests' checks, of a subscript and of a flat one. They often fail.
+extern long limits[2];
+
+/// These end a run. Only `fail` keeps its value, as the order of two checks in a statement is open.
+[[noreturn]] void fail(double value);
+[[noreturn]] void stop(long place);
+
 void *probe(int array, const void *address);
 
 #ifdef PROBE

@@ -1,5 +1,5 @@
-"""Random loop nests: imperfect, triangular and conditional, with carried scalars, in many
-spellings. nest-driver.c runs them."""
+"""Random loop nests: imperfect, triangular and conditional, with carried scalars and checks,
+in many spellings. nest-driver.c runs them."""
 
 import random
 
@@ -12,6 +12,7 @@ PRELUDE = """
 #define SWAP(x, y) do { __typeof__(x) held = x; x = y; y = held; } while (0)
 // As std::min and std::max do it.
 #define PICK(x, order, y) ({ __auto_type one = x; __auto_type two = y; *(*two order *one ? two : one); })
+#define BELOW(U, x, limit) ({ __auto_type place = x; if ((U)place >= (U)limit) stop(place); place; })
 static const short table[2][13] = {{3, 1, 4, 1, 5, 9, 2, 6}, {2, 7, 1, 8, 2, 8, [12] = 5}};
 """
 TYPES = {"double": "DOUBLES", "float": "FLOATS", "unsigned": "INTEGERS",
@@ -42,6 +43,7 @@ class Kernel:
         self.scratch = rng.choice([None] * 10 + ["read", "written", "written"])
         # The pointers are fields, as in a struct or in vectors.
         self.is_in_memory = rng.random() < (0.4 if self.swaps else 0.05)
+        self.has_checks = rng.random() < 0.2
 
     def chance(self, weight=1.0):
         return self.rng.random() < self.wildness * weight
@@ -91,8 +93,19 @@ class Kernel:
 
     def at(self, array, row, column):
         if self.spelling == "flat":
-            return f"AT({array}, {array}[({row}) * ld + ({column})])"
-        return f"AT({array}, {array}[{row}][{column}])"
+            return f"AT({array}, {array}[{self.checked(f'({row}) * ld + ({column})', 'limits[1]')}])"
+        return f"AT({array}, {array}[{self.checked(row, 'limits[0]')}][{self.checked(column, 'most')}])"
+
+    def checked(self, subscript, limit):
+        if not self.has_checks or self.rng.random() < 0.5:
+            return subscript
+        return f"BELOW({self.rng.choice(['size_t', 'size_t', 'long', 'unsigned'])}, {subscript}, {limit})"
+
+    def check(self, counters, scalars):
+        x, y = self.rng.choice(counters), self.rng.choice(counters)
+        test = self.rng.choice([f"{x} < most", f"{x} + {y} <= limits[0]", f"{x} != limits[0]", "p != 0",
+                                f"{x} >= 0 && {y} < most", f"{x} < 3 || {y} < most", f"{x} * ld < limits[1]"])
+        return f"if (!({test})) fail({self.rng.choice(counters + scalars)});"
 
     def operand(self, counters, scalars):
         kind = self.rng.random()
@@ -144,6 +157,8 @@ class Kernel:
                                 f"{x} < 3 || {x} > 17"])
 
     def statement(self, counters, scalars):
+        if self.has_checks and self.rng.random() < 0.2:
+            return f"{self.check(counters, scalars)} {self.statement(counters, scalars)}"
         if self.chance(0.7):
             otherwise = f" else {{ {self.statement(counters, scalars)} }}" * self.chance(2)
             return (f"if ({self.test(counters, scalars)}) "
@@ -269,7 +284,7 @@ class Kernel:
         return (f"static void {name}(int n_, int m_, int p_, long ld_, void **arrays, double *out) {{\n"
                 f"typedef {self.type} T; typedef {self.scalar_type} S;\n"
                 f"{self.index} n = n_, m = m_, p = p_; {stride} ld = ld_; {arrays}\n"
-                f"long near = offsets[0], far = offsets[1];\n"
+                f"long near = offsets[0], far = offsets[1], most = limits[0];\n"
                 f"S total = 1; long last = 0;\n{nest}\n"
                 "out[0] = total; out[1] = last + 1000 * ((void *)c != arrays[2]);\n}\n"
                 + "".join(f"#undef {a}\n" for a in "abcd" * self.is_in_memory))

@@ -39,7 +39,7 @@ struct Generated {
 class Generator {
 public:
   Generator(const Nest &nest, const Plan &plan, const Goal &goal, Versioning &versioning,
-            location_t location)
+            const std::vector<tree> &results, location_t location)
       : log_(goal.logs_paths ? std::optional(PathLog(location)) : std::nullopt),
         versioning_(versioning), builder_(versioning.guard(), versioning.memory(), location),
         values_(nest, plan, builder_) {
@@ -61,7 +61,7 @@ public:
     emit(plan.body);
     values_.end_buffers();
     generated_.last = builder_.split()->src;
-    for (tree output : versioning.outputs()) {
+    for (tree output : results) {
       tree result = values_.result(scalar_behind(nest, output));
       versioning.supply(output, builder_.convert(TREE_TYPE(output), result)).value();
     }
@@ -145,8 +145,9 @@ private:
 
 FastPath generate(const Nest &nest, const Plan &plan, const Goal &goal, Region region) {
   const location_t location = region.location();
-  Versioning versioning = std::move(*Versioning::open(region));
-  const Generated code = Generator(nest, plan, goal, versioning, location).generated();
+  const std::vector<tree> results = nest.outline.results();
+  Versioning versioning = std::move(*Versioning::open(region, nest.outline.loops[0].exit()));
+  const Generated code = Generator(nest, plan, goal, versioning, results, location).generated();
   versioning.commit();
   std::vector<tree> functions;
   for (const auto &[first, last, has_several] : code.task_loops)

@@ -9,15 +9,13 @@ namespace ssaopt::poly {
 Control::Control(const Outline &outline, Atoms &atoms, Evolution &evolution, bool assumes_dense,
                  isl::ctx context)
     : outline_(outline), atoms_(atoms), evolution_(evolution), context_(context) {
-  for (LoopId loop = 0; static_cast<size_t>(loop) < outline.loops.size(); ++loop) {
-    std::optional<Bounds> bounds = evolution.bounds(loop);
-    if (!bounds)
-      refuse(Reason::NotAffine,
-             "the loop on " + line_of(location_of(outline.loops[loop].source->header)) +
-                 (outline.loops[loop].exits.size() > 1
-                      ? " has an early exit"
-                      : " does not count to a bound that is known when it starts"));
-    bounds_.push_back(std::move(*bounds));
+  // In the order of the blocks, so that the first of several equal loads stands for them all.
+  for (basic_block block : outline.blocks) {
+    if (block->loop_father->header == block)
+      add_bounds(outline.loop_of(block));
+    for (edge e : block->succs)
+      if (std::ranges::contains(outline.failures, e))
+        add_check(e);
   }
   for (basic_block block : outline.blocks) {
     const LoopId loop = outline.loop_of(block);
@@ -40,6 +38,26 @@ Control::Control(const Outline &outline, Atoms &atoms, Evolution &evolution, boo
   }
 }
 
+void Control::add_bounds(LoopId loop) {
+  const Outline::Loop &shape = outline_.loops[loop];
+  std::optional<Bounds> bounds = evolution_.bounds(loop);
+  if (!bounds)
+    refuse(Reason::NotAffine,
+           "the loop on " + line_of(location_of(shape.source->header)) +
+               (shape.exits.size() > 1
+                    ? " has an early exit"
+                    : " does not count to a bound that is known when it starts"));
+  bounds_.push_back(std::move(*bounds));
+}
+
+void Control::add_check(edge failure) {
+  const std::optional<Test> passes = evolution_.test(other_way(failure), Degree::Any);
+  if (!passes)
+    refuse(Reason::ControlFlow,
+           "the check on " + line_of(location_of(failure->src)) + " depends on data");
+  checks_.push_back({failure->src, *passes});
+}
+
 Place Control::place_in(LoopId loop, basic_block block) const {
   const LoopId inner = outline_.loop_of(block);
   if (inner == loop)
@@ -58,7 +76,8 @@ std::optional<Place> Control::source_of(edge e) const {
 bool Control::is_conditional(edge e) const {
   return (e->flags & (EDGE_TRUE_VALUE | EDGE_FALSE_VALUE)) && outline_.contains(e->src) &&
          !outline_.loops[outline_.loop_of(e->src)].is_exit(e) &&
-         std::none_of(begin(e->src->succs), end(e->src->succs), is_never_taken);
+         std::none_of(begin(e->src->succs), end(e->src->succs),
+                      [&](edge way) { return outline_.is_ruled_out(way); });
 }
 
 std::vector<edge> Control::edges_into(Place place) const {
@@ -113,7 +132,7 @@ bool Control::always_reaches(Place from, Place to) const {
     if (!dominated_by_p(CDI_DOMINATORS, block, from.block))
       continue;
     for (edge e : block->succs)
-      if (!is_never_taken(e) &&
+      if (!outline_.is_ruled_out(e) &&
           (outline_.loops[body].is_exit(e) || e == outline_.loops[body].back ||
            outline_.rank(e->dest) > last || !dominated_by_p(CDI_DOMINATORS, e->dest, from.block)))
         return false;

@@ -18,6 +18,12 @@ struct Place {
   }
 };
 
+/// A test that stops the program, or throws, unless it `passes`. That need not be affine.
+struct Check {
+  basic_block where;
+  Test passes;
+};
+
 class Control {
 public:
   struct Facts {
@@ -50,6 +56,8 @@ public:
   /// The edges that are taken to be always taken; see zero-tests.h.
   const std::vector<edge> &assumed() const { return assumed_; }
 
+  const std::vector<Check> &checks() const { return checks_; }
+
   const Bounds &bounds(LoopId loop) const { return bounds_[loop]; }
 
   /// The iterations of `loop` that go on to another.
@@ -58,6 +66,8 @@ public:
 private:
   Place place_in(LoopId loop, basic_block block) const;
   bool always_reaches(Place from, Place to) const;
+  void add_bounds(LoopId loop);
+  void add_check(edge failure);
   void add_place(Place place);
   void add_header(LoopId loop);
 
@@ -69,6 +79,7 @@ private:
   std::unordered_map<edge, std::optional<Test>> tests_;
   std::vector<Bounds> bounds_;
   std::vector<edge> assumed_;
+  std::vector<Check> checks_;
 };
 
 } // namespace ssaopt::poly

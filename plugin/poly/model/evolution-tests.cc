@@ -43,15 +43,26 @@ std::vector<Test> Test::conjuncts() const {
   return all;
 }
 
-Evolution::Comparison Evolution::comparison(edge e) {
+void Test::collect(const Atoms &atoms, std::set<AtomId> &used) const {
+  atoms.collect(value, used);
+  for (const Test &part : parts)
+    part.collect(atoms, used);
+}
+
+bool Test::is_affine(Atoms &atoms) const {
+  return atoms.as_affine(value) &&
+         std::ranges::all_of(parts, [&](const Test &part) { return part.is_affine(atoms); });
+}
+
+Evolution::Comparison Evolution::comparison(edge e, Degree degree) {
   const gimple *branch = final_statement(e->src);
   const tree_code code = gimple_cond_code(branch);
   return comparison(e->flags & EDGE_FALSE_VALUE ? invert_tree_comparison(code, false) : code,
-                    gimple_cond_lhs(branch), gimple_cond_rhs(branch), e->src);
+                    gimple_cond_lhs(branch), gimple_cond_rhs(branch), e->src, degree);
 }
 
 Evolution::Comparison Evolution::comparison(tree_code code, tree left, tree right,
-                                            basic_block where) {
+                                            basic_block where, Degree degree) {
   tree type = TREE_TYPE(left);
   if (!is_index_type(type))
     return std::nullopt;
@@ -61,10 +72,13 @@ Evolution::Comparison Evolution::comparison(tree_code code, tree left, tree righ
   const bool is_equality = code == EQ_EXPR || code == NE_EXPR;
   const Result a = is_equality ? at(left, where) : exactly(left, where);
   const Result b = !a ? std::nullopt : is_equality ? at(right, where) : exactly(right, where);
-  const std::optional<Polynomial> difference =
-      b ? atoms_.as_affine(with_even_rows(a->value - b->value, where) -
-                           (code == LT_EXPR || code == GT_EXPR ? 1 : 0))
-        : std::nullopt;
+  if (!b)
+    return std::nullopt;
+  const Polynomial gap =
+      with_even_rows(a->value - b->value, where) - (code == LT_EXPR || code == GT_EXPR ? 1 : 0);
+  std::optional<Polynomial> difference = atoms_.as_affine(gap);
+  if (!difference && degree == Degree::Any && !POINTER_TYPE_P(type))
+    difference = gap;
   if (!difference)
     return std::nullopt;
   Form form = merged(*a, *b, *difference, true);
@@ -101,7 +115,8 @@ std::optional<Test> Evolution::range_test(tree_code code, tree left, tree right,
 }
 
 /// GCC turns `&&` and `||` into arithmetic where it can. Adds what the test rests on to `forms`.
-std::optional<Test> Evolution::compound_test(tree truth, std::vector<Form> &forms, unsigned depth) {
+std::optional<Test> Evolution::compound_test(tree truth, std::vector<Form> &forms, Degree degree,
+                                             unsigned depth) {
   constexpr unsigned deepest = 3;
   if (TREE_CODE(truth) != SSA_NAME || TREE_CODE(TREE_TYPE(truth)) != BOOLEAN_TYPE ||
       depth > deepest || !outline_.contains(defining_block(truth)) ||
@@ -112,8 +127,8 @@ std::optional<Test> Evolution::compound_test(tree truth, std::vector<Form> &form
   tree left = gimple_assign_rhs1(definition);
   tree right = gimple_assign_rhs2(definition);
   if (code == BIT_AND_EXPR || code == BIT_IOR_EXPR) {
-    const std::optional<Test> a = compound_test(left, forms, depth + 1);
-    const std::optional<Test> b = a ? compound_test(right, forms, depth + 1) : std::nullopt;
+    const std::optional<Test> a = compound_test(left, forms, degree, depth + 1);
+    const std::optional<Test> b = a ? compound_test(right, forms, degree, depth + 1) : std::nullopt;
     return b ? std::optional(
                    Test{0, code == BIT_AND_EXPR ? Relation::Both : Relation::Either, {*a, *b}})
              : std::nullopt;
@@ -121,7 +136,7 @@ std::optional<Test> Evolution::compound_test(tree truth, std::vector<Form> &form
   if (std::optional<Test> range = range_test(code, left, right, gimple_bb(definition), forms))
     return range;
   const Comparison compared = TREE_CODE_CLASS(code) == tcc_comparison
-                                  ? comparison(code, left, right, gimple_bb(definition))
+                                  ? comparison(code, left, right, gimple_bb(definition), degree)
                                   : std::nullopt;
   if (!compared)
     return std::nullopt;
@@ -129,11 +144,11 @@ std::optional<Test> Evolution::compound_test(tree truth, std::vector<Form> &form
   return Test{compared->first.value, compared->second};
 }
 
-std::optional<Test> Evolution::compound_test(edge e, std::vector<Form> &forms) {
+std::optional<Test> Evolution::compound_test(edge e, std::vector<Form> &forms, Degree degree) {
   gimple *branch = final_statement(e->src);
   const std::optional<Test> compound =
       gimple_cond_code(branch) == NE_EXPR && integer_zerop(gimple_cond_rhs(branch))
-          ? compound_test(gimple_cond_lhs(branch), forms, 0)
+          ? compound_test(gimple_cond_lhs(branch), forms, degree, 0)
           : range_test(gimple_cond_code(branch), gimple_cond_lhs(branch), gimple_cond_rhs(branch),
                        e->src, forms);
   const auto is_visible = [&](const Form &form) {
@@ -144,17 +159,17 @@ std::optional<Test> Evolution::compound_test(edge e, std::vector<Form> &forms) {
   return e->flags & EDGE_TRUE_VALUE ? *compound : compound->negated();
 }
 
-std::optional<Test> Evolution::test(edge e) {
+std::optional<Test> Evolution::test(edge e, Degree degree) {
   gimple *branch = final_statement(e->src);
   tree left = gimple_cond_lhs(branch);
   tree right = gimple_cond_rhs(branch);
   std::vector<Form> forms;
-  if (std::optional<Test> compound = compound_test(e, forms)) {
+  if (std::optional<Test> compound = compound_test(e, forms, degree)) {
     for (const Form &form : forms)
       accept(form);
     return compound;
   }
-  if (const auto compared = comparison(e))
+  if (const auto compared = comparison(e, degree))
     return Test{accept(compared->first), compared->second};
   if (invariants_.of(left) != Fixed::Yes || invariants_.of(right) != Fixed::Yes ||
       gimple_could_trap_p(branch))
@@ -196,7 +211,7 @@ Evolution::Result Evolution::stay_form(LoopId loop) {
     const bool tests_truth =
         TREE_CODE(TREE_TYPE(gimple_cond_lhs(final_statement(exit->src)))) == BOOLEAN_TYPE;
     const std::optional<Test> compound =
-        tests_truth ? compound_test(other_way(exit), forms) : std::nullopt;
+        tests_truth ? compound_test(other_way(exit), forms, Degree::Affine) : std::nullopt;
     if (!compound) {
       tests.push_back(comparison(other_way(exit)));
       continue;

@@ -24,7 +24,9 @@ struct Form {
   std::set<size_t> obligations{}; ///< What this rests on, once it is used.
 };
 
-/// A comparison of an affine polynomial with zero, or two tests that both or either must pass.
+enum class Degree : std::uint8_t { Affine, Any };
+
+/// A comparison of a polynomial with zero, or two tests that both or either must pass.
 struct Test {
   enum class Relation : std::uint8_t { AtLeast, Equal, Unequal, Both, Either };
   Polynomial value;
@@ -35,6 +37,10 @@ struct Test {
 
   /// The tests that must all pass.
   std::vector<Test> conjuncts() const;
+
+  /// Adds the atoms that it mentions to `used`.
+  void collect(const Atoms &atoms, std::set<AtomId> &used) const;
+  bool is_affine(Atoms &atoms) const;
 };
 
 /// A loop's counter starts at `first`, and the loop goes on while `stay` is not negative.
@@ -55,7 +61,7 @@ public:
   std::optional<Polynomial> address(tree reference, basic_block use);
 
   /// When the conditional edge `e` is taken.
-  std::optional<Test> test(edge e);
+  std::optional<Test> test(edge e, Degree degree = Degree::Affine);
   std::optional<Bounds> bounds(LoopId loop);
 
   std::vector<Obligation> obligations() const;
@@ -107,12 +113,13 @@ private:
   Polynomial floor_of(const Polynomial &value, std::int64_t divisor);
   Polynomial if_at_least_zero(const Polynomial &test, const Polynomial &value);
   Polynomial first_counter(LoopId loop);
-  Comparison comparison(tree_code code, tree left, tree right, basic_block where);
-  Comparison comparison(edge e);
+  Comparison comparison(tree_code code, tree left, tree right, basic_block where, Degree degree);
+  Comparison comparison(edge e, Degree degree = Degree::Affine);
   std::optional<Test> range_test(tree_code code, tree left, tree right, basic_block where,
                                  std::vector<Form> &forms);
-  std::optional<Test> compound_test(tree truth, std::vector<Form> &forms, unsigned depth);
-  std::optional<Test> compound_test(edge e, std::vector<Form> &forms);
+  std::optional<Test> compound_test(tree truth, std::vector<Form> &forms, Degree degree,
+                                    unsigned depth);
+  std::optional<Test> compound_test(edge e, std::vector<Form> &forms, Degree degree);
   Result margin_of(LoopId loop, const Comparison &compared);
   Result stay_form(LoopId loop);
   Result leave(Form form, LoopId loop);

@@ -61,6 +61,14 @@ void Node::go_to(const Node &place) {
   source = place.source;
 }
 
+void Nest::narrow(const isl::set &holds) {
+  constexpr unsigned most_pieces = 4;
+  context = context.intersect(holds).coalesce();
+  // Any part of the context will do, and the simplest is the commonest.
+  if (context.n_basic_set() > most_pieces)
+    context = pieces_of(context)[0];
+}
+
 isl::id statement_id(isl::ctx context, size_t index) {
   return isl::id(context, "S" + std::to_string(index));
 }

@@ -152,22 +152,26 @@ struct Quotient {
   Polynomial divisor;
 };
 
-/// What the guard does ahead of the nest, once `safe` has been checked. A statement runs early.
-struct Hoisted {
-  std::variant<gimple *, RowWidths, Quotient> work;
-  std::optional<isl::set> safe;
-};
-
 /// A non-affine sum that must stay within bounds.
 struct RangeCheck {
   Layout sum;
   std::optional<std::int64_t> least;
   std::optional<std::int64_t> most;
+  bool is_in_source; ///< The source tests it, rather than wrapping around.
+};
+
+/// What the guard does ahead of the nest, once `safe` has been checked. A statement runs early.
+struct Hoisted {
+  std::variant<gimple *, RowWidths, Quotient, RangeCheck> work;
+  std::optional<isl::set> safe;
 };
 
 struct Nest {
   Nest(Outline &shape, isl::ctx isl_context)
       : outline(shape), atoms(shape, isl_context), context(universe(isl_context, 0).params()) {}
+
+  /// Leaves the context some of the parameter values for which this `holds`.
+  void narrow(const isl::set &holds);
 
   Outline &outline;
   Atoms atoms;

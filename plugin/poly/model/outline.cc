@@ -1,7 +1,6 @@
 #include "poly/model/outline.h"
 
 #include "alias/address.h"
-#include "ssaopt/ranges.h"
 #include "support/source-text.h"
 
 namespace ssaopt::poly {
@@ -89,10 +88,43 @@ bool lead_alike(edge a, edge b) {
   return true;
 }
 
-Outline::Loop describe(class loop *loop, LoopId parent, unsigned depth) {
+/// Whether a few blocks lead from `start` to calls that do not return.
+bool is_dead_end(basic_block start) {
+  constexpr size_t most_blocks = 32;
+  std::vector<basic_block> reached{start};
+  for (size_t next = 0; next < reached.size(); ++next) {
+    if (reached[next]->index == EXIT_BLOCK || reached[next]->loop_father->header == reached[next] ||
+        next == most_blocks)
+      return false;
+    for (edge e : reached[next]->succs)
+      if (!(e->flags & EDGE_COMPLEX) && !std::ranges::contains(reached, e->dest))
+        reached.push_back(e->dest);
+  }
+  return true;
+}
+
+std::vector<edge> failures_of(class loop *root) {
+  std::vector<edge> exits = Region::of_loop(root).exits();
+  std::erase_if(exits, is_never_taken);
+  auto end = std::ranges::find_if_not(exits, is_dead_end, &edge_def::dest);
+  // The program may also stop right after the nest. A loop's own test is at its bottom or its top.
+  if (end == exits.end())
+    end = std::ranges::find_if(exits, [&](edge e) { return other_way(e)->dest == root->header; });
+  if (end == exits.end())
+    end = std::ranges::find(exits, root->header, &edge_def::src);
+  if (end == exits.end())
+    return {};
+  std::erase_if(exits, [own = *end](edge e) {
+    return e->dest == own->dest || !is_dead_end(e->dest) ||
+           !(e->flags & (EDGE_TRUE_VALUE | EDGE_FALSE_VALUE));
+  });
+  return exits;
+}
+
+Outline::Loop describe(const Outline &outline, class loop *loop, LoopId parent) {
   const std::string where = "the loop on " + line_of(location_of(loop->header));
   std::vector<edge> exits = Region::of_loop(loop).exits();
-  std::erase_if(exits, is_never_taken);
+  std::erase_if(exits, [&](edge e) { return outline.is_ruled_out(e); });
   if (exits.empty() ||
       !std::all_of(exits.begin() + 1, exits.end(), [&](edge e) { return lead_alike(e, exits[0]); }))
     refuse(Reason::ControlFlow, where + (exits.empty() ? " never ends" : " has an early exit"));
@@ -111,7 +143,7 @@ Outline::Loop describe(class loop *loop, LoopId parent, unsigned depth) {
                     [](edge a, edge b) { return !dominated_by_p(CDI_DOMINATORS, a->src, b->src); });
   if (loop->simduid)
     refuse(Reason::ControlFlow, where + " is an OpenMP simd loop");
-  return {loop, parent, depth, exits, back[0], 0, 0, ""};
+  return {loop, parent, outline.dimensions(parent), exits, back[0], 0, 0, ""};
 }
 
 } // namespace
@@ -156,6 +188,7 @@ Outline::Outline(class loop *root, const std::unordered_map<basic_block, int> &f
     refuse(Reason::OverBudget,
            "it has more than " + std::to_string(most_operations) + " operations");
 
+  failures = failures_of(root);
   for (basic_block block : blocks) {
     class loop *source = block->loop_father;
     if (source->header == block) {
@@ -163,7 +196,7 @@ Outline::Outline(class loop *root, const std::unordered_map<basic_block, int> &f
       if (!has_room(parent, 1))
         refuse(Reason::OverBudget, "it has more than " + std::to_string(most_loops) + " loops or " +
                                        std::to_string(deepest) + " levels");
-      loops.push_back(describe(source, parent, dimensions(parent)));
+      loops.push_back(describe(*this, source, parent));
       Loop &loop = loops.back();
       loop.first_rank = rank(block);
       loop.last_rank = loop.first_rank + static_cast<int>(source->num_nodes) - 1;
@@ -233,12 +266,38 @@ bool Outline::always_leads_to(basic_block start, const std::vector<basic_block> 
     if (std::ranges::contains(targets, reached[next]))
       continue;
     for (edge e : reached[next]->succs)
-      if (!encloses(loop, loop_of(e->dest)) || e == loops[loop].back)
+      if (is_ruled_out(e))
+        continue;
+      else if (!encloses(loop, loop_of(e->dest)) || e == loops[loop].back)
         return false;
       else if (!std::ranges::contains(reached, e->dest))
         reached.push_back(e->dest);
   }
   return true;
+}
+
+bool Outline::has_check_in(LoopId loop) const {
+  return std::ranges::any_of(failures, [&](edge e) { return loop_of(e->src) == loop; });
+}
+
+std::vector<tree> Outline::results() const {
+  const Region region = Region::of_loop(loops[0].source);
+  const auto follows_failure = [&](use_operand_p use) {
+    const auto *phi = dyn_cast<gphi *>(USE_STMT(use));
+    return std::ranges::any_of(failures, [&](edge e) {
+      return (phi && gimple_phi_arg_edge(phi, PHI_ARG_INDEX_FROM_USE(use)) == e) ||
+             (single_pred_p(e->dest) &&
+              dominated_by_p(CDI_DOMINATORS, reading_block(use), e->dest));
+    });
+  };
+  std::vector<tree> names = region.boundary().outputs;
+  std::erase_if(names, [&](tree name) {
+    return !dominated_by_p(CDI_DOMINATORS, loops[0].exit()->src, defining_block(name)) ||
+           std::ranges::all_of(real_uses(name), [&](use_operand_p use) {
+             return !region.is_outside(use) || follows_failure(use);
+           });
+  });
+  return names;
 }
 
 bool Outline::is_earlier_exit(edge e) const {

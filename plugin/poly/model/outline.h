@@ -3,6 +3,7 @@
 #pragma once
 
 #include "poly/isl.h"
+#include "ssaopt/ranges.h"
 #include "ssaopt/region.h"
 
 namespace ssaopt::poly {
@@ -83,6 +84,16 @@ struct Outline {
   bool always_leads_to(basic_block start, const std::vector<basic_block> &targets,
                        LoopId loop) const;
 
+  /// Whether the fast path may take it that control never goes this way.
+  bool is_ruled_out(edge e) const {
+    return is_never_taken(e) || std::ranges::contains(failures, e);
+  }
+
+  bool has_check_in(LoopId loop) const;
+
+  /// The names that code after the nest uses, unless a check has failed.
+  std::vector<tree> results() const;
+
   /// Whether `e` is an exit for which a later one stands.
   bool is_earlier_exit(edge e) const;
 
@@ -92,6 +103,9 @@ struct Outline {
   std::vector<basic_block> blocks;
   std::unordered_map<basic_block, int> ranks;
   std::vector<Loop> loops; ///< Outer before inner.
+
+  /// Where the source's checks leave the nest, to stop the program or to throw.
+  std::vector<edge> failures;
 };
 
 } // namespace ssaopt::poly

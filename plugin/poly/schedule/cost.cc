@@ -422,9 +422,10 @@ double StatementCost::original(const InnerAxis &axis, Locality locality) const {
   const bool is_tried = machine_.gcc_vectorizes ||
                         (flag_tree_loop_vectorize && reassociates && statement_.loop != outside &&
                          nest_.trips[statement_.loop].value_or(1) % lanes() == 0);
-  const bool vectorized = is_tried && statement_.share == Share::Whole &&
-                          !statement_.branches_on_flag && (!axis.carries || reassociates) &&
-                          loop.suits_vectorizer(axis.direction, Motion::Near);
+  const bool vectorized =
+      is_tried && statement_.share == Share::Whole && !statement_.branches_on_flag &&
+      !nest_.outline.has_check_in(statement_.loop) && (!axis.carries || reassociates) &&
+      loop.suits_vectorizer(axis.direction, Motion::Near);
   // The library has vectors of its own, whatever the user's options.
   if (statement_.was_one_call)
     return static_cast<double>(int_size_in_bytes(statement_.nodes.back().type)) /

@@ -30,12 +30,8 @@ public:
     require_parameters(nest_.context);
     for (const Statement &statement : nest_.statements)
       limit_parameters(statement.domain);
-    for (const RangeCheck &check : nest_.range_checks) {
-      const Interval sum = extent(check.sum);
-      require((check.least ? *check.least <= sum.first : 1) &&
-                  (check.most ? sum.last <= *check.most : 1),
-              "its subscripts wrap around");
-    }
+    for (const RangeCheck &check : nest_.range_checks)
+      hoist(check);
     for (auto &[scalar, room] : plan_.scratch) {
       const Array &array = nest_.arrays[nest_.arrays[scalar].stands_for];
       const Interval used = extent(array.layout);
@@ -76,7 +72,8 @@ private:
                                 return !widths->is_test && widths->width.atom == id;
                               if (const auto *quotient = std::get_if<Quotient>(&hoisted.work))
                                 return quotient->atom == id;
-                              return gimple_get_lhs(std::get<gimple *>(hoisted.work)) == input;
+                              gimple *const *stmt = std::get_if<gimple *>(&hoisted.work);
+                              return stmt && gimple_get_lhs(*stmt) == input;
                             });
                });
   }
@@ -109,6 +106,13 @@ private:
     plan_.guard.emplace_back(Define{quotient.atom, floor_divide(dividend, divisor)});
     require(equal(value_of(Polynomial::of_atom(quotient.atom)) * divisor, dividend),
             "a run ends inside a row");
+  }
+
+  void hoist(const RangeCheck &check) {
+    const Interval sum = extent(check.sum);
+    require((check.least ? *check.least <= sum.first : 1) &&
+                (check.most ? sum.last <= *check.most : 1),
+            check.is_in_source ? "one of its checks may fail" : "its subscripts wrap around");
   }
 
   /// Appends a loop that finds out.
@@ -147,7 +151,9 @@ private:
   void require_parameters(const isl::set &set) {
     limit_parameters(set);
     require(from_.condition(set, known_),
-            "a loop is empty, or a counter or subscript wraps around");
+            nest_.outline.failures.empty()
+                ? "a loop is empty, or a counter or subscript wraps around"
+                : "a loop is empty, a check may fail, or a counter or subscript wraps around");
     known_ = known_.intersect(set);
   }
 
@@ -161,7 +167,7 @@ private:
     for (const Level &level : layout.levels) {
       limit_parameters(level.range);
       axes.push_back({plan_.checked_in_guard("stride", to_expr(level.stride, nest_.atoms)),
-                      from_.bounds(level.range)});
+                      FromIsl(nest_, known_, {}).bounds(level.range)});
       require(Expr(0) <= axes.back().stride, "a stride is negative");
     }
     return axes;
