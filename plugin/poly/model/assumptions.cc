@@ -19,65 +19,63 @@ Assumptions::Assumptions(Nest &nest, const Control &control,
   for (const Obligation &obligation : obligations) {
     const std::optional<Polynomial> affine = nest.atoms.as_affine(obligation.value);
     if (!affine) {
-      untested_.push_back({obligation, false});
+      sums_.push_back({obligation, false});
       continue;
     }
     const isl::set domain = control.domain(obligation.where).intersect_params(nest.context);
     const isl::pw_aff value = nest.atoms.to_isl(*affine, domain);
+    const auto rule_out = [&](const isl::set &broken) {
+      nest.narrow(nest.context.subtract(broken.intersect(domain).params()));
+    };
     if (obligation.least)
-      rule_out(value.lt_set(constant_on(domain, *obligation.least)).intersect(domain));
+      rule_out(value.lt_set(constant_on(domain, *obligation.least)));
     if (obligation.most)
-      rule_out(value.gt_set(constant_on(domain, *obligation.most)).intersect(domain));
+      rule_out(value.gt_set(constant_on(domain, *obligation.most)));
   }
-  for (const auto &[where, passes] : control.checks()) {
+  for (const auto &[where, passes] : control.checks())
     for (const Test &part : passes.conjuncts())
-      assume(part, where);
-    if (nest.context.is_empty())
-      refuse(Reason::ControlFlow,
-             "the check on " + line_of(location_of(where)) + " can always fail");
-  }
+      if (part.is_affine(nest.atoms))
+        checks_.push_back({where, part});
+      else if (part.relation == Test::Relation::AtLeast)
+        sums_.push_back({{part.value, where, 0, std::nullopt}, true});
+      else
+        refuse_as_not_linear(where);
 }
 
-void Assumptions::rule_out(const isl::set &instances) {
-  nest_.narrow(nest_.context.subtract(instances.params()));
-}
-
-void Assumptions::assume(Test test, basic_block where) {
-  // A size that is not zero is greater, and so the context stays in one piece.
-  if (const auto &terms = test.value.terms(); test.relation == Test::Relation::Unequal &&
-                                              terms.size() == 1 &&
-                                              !nest_.atoms.varies_in(test.value))
-    test = {test.value * (terms.begin()->second > 0 ? 1 : -1) - 1, Test::Relation::AtLeast};
-  if (test.is_affine(nest_.atoms))
-    rule_out(
-        control_.where(test.negated(), control_.domain(where).intersect_params(nest_.context)));
-  else if (test.relation == Test::Relation::AtLeast)
-    untested_.push_back({{test.value, where, 0, std::nullopt}, true});
-  else
-    refuse_as_not_linear(where);
-}
-
-RangeCheck Assumptions::range_check(const Sum &sum, const isl::set &context) {
+RangeCheck Assumptions::range_check(const Sum &sum, const isl::set &safe) {
   const auto &[value, where, least, most] = sum.obligation;
   std::vector<isl::map> ignored;
   const std::optional<Layout> layout = find_layout(
-      nest_.atoms, {{value, control_.domain(where).intersect_params(context), 1}}, ignored);
+      nest_.atoms, {{value, control_.domain(where).intersect_params(safe), 1}}, ignored);
   if (!layout)
     refuse_as_not_linear(where);
   return {*layout, least, most, sum.is_in_source};
 }
 
-void Assumptions::test_early(const isl::set &safe, const Pending &pending) {
-  for (const Sum &sum : std::exchange(untested_, {}))
-    if (!pending.affects(sum.obligation.value) && !pending.affects(sum.obligation.where))
-      nest_.hoisted.push_back({range_check(sum, safe), safe});
-    else
-      untested_.push_back(sum);
+Failures Assumptions::failures_of(const Check &check, const Pending &pending,
+                                  const isl::set &safe) const {
+  const isl::set failing = pending.without(
+      control_.where(check.passes.negated(), control_.domain(check.where)).params());
+  if (safe.is_subset(failing) && !safe.is_empty())
+    refuse(Reason::ControlFlow,
+           "the check on " + line_of(location_of(check.where)) + " can always fail");
+  return {failing.coalesce()};
 }
 
-void Assumptions::test_the_rest() {
-  for (const Sum &sum : std::exchange(untested_, {}))
-    nest_.range_checks.push_back(range_check(sum, nest_.context));
+void Assumptions::test_known(const Pending &pending) {
+  if (sums_.empty() && checks_.empty())
+    return;
+  const isl::set safe = pending.without(nest_.context);
+  for (const Check &check : std::exchange(checks_, {}))
+    if (pending.affects(check))
+      checks_.push_back(check);
+    else
+      nest_.hoisted.push_back({failures_of(check, pending, safe), safe});
+  for (const Sum &sum : std::exchange(sums_, {}))
+    if (pending.affects(sum.obligation.value) || pending.affects(sum.obligation.where))
+      sums_.push_back(sum);
+    else
+      nest_.hoisted.push_back({range_check(sum, safe), safe});
 }
 
 } // namespace ssaopt::poly

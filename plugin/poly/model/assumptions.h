@@ -1,7 +1,8 @@
 // Has the guard test what the model rests on: that no counter or subscript wraps around, and that
 // none of the source's checks fails.
 //
-// What is affine narrows the nest's context at once. Any other sum gets a RangeCheck.
+// What is affine about wrapping narrows the nest's context. All else becomes hoisted work, as the
+// planner would only be slowed by knowing it.
 #pragma once
 
 #include "poly/model/nest.h"
@@ -13,11 +14,8 @@ class Assumptions {
 public:
   Assumptions(Nest &nest, const Control &control, const std::vector<Obligation> &obligations);
 
-  /// Puts the tests of the sums that are known by now among the hoisted work, where the guard has
-  /// shown only that the parameters are `safe`.
-  void test_early(const isl::set &safe, const Pending &pending);
-
-  void test_the_rest();
+  /// Adds the tests that nothing `pending` holds up to the hoisted work.
+  void test_known(const Pending &pending);
 
 private:
   struct Sum {
@@ -25,13 +23,13 @@ private:
     bool is_in_source;
   };
 
-  void rule_out(const isl::set &instances);
-  void assume(Test test, basic_block where);
-  RangeCheck range_check(const Sum &sum, const isl::set &context);
+  RangeCheck range_check(const Sum &sum, const isl::set &safe);
+  Failures failures_of(const Check &check, const Pending &pending, const isl::set &safe) const;
 
   Nest &nest_;
   const Control &control_;
-  std::vector<Sum> untested_;
+  std::vector<Sum> sums_;     ///< Those that are not affine...
+  std::vector<Check> checks_; ///< ...and those that are.
 };
 
 } // namespace ssaopt::poly

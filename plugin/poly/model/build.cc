@@ -29,9 +29,7 @@ public:
     count_trips();
     assume_loops_run();
     nest_.rotations = evolution_.rotations();
-    Assumptions assumptions(nest_, control_, evolution_.obligations());
-    hoist_inputs(nest_, graph, control_, evolution_, invariants_, assumptions);
-    assumptions.test_the_rest();
+    hoist_inputs(nest_, graph, control_, evolution_, invariants_);
     if (nest_.context.is_empty())
       refuse(Reason::NotAffine, "its counters or subscripts wrap around");
     if (parameters_of(nest_.context).size() > most_parameters)

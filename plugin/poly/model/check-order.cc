@@ -17,20 +17,9 @@ const Check *CheckOrder::ahead_of(const Width &width) const {
 
 const Check *CheckOrder::first_undecided(const std::function<bool(const Check &)> &matters) const {
   for (const Check &check : control_.checks())
-    if (!is_decided(check) && matters(check))
+    if (pending_.affects(check) && matters(check))
       return &check;
   return nullptr;
-}
-
-/// A check in a loop's header may be, even if the loop's bound is still pending.
-bool CheckOrder::is_decided(const Check &check) const {
-  if (pending_.affects(check.passes))
-    return false;
-  return !pending_.affects(check.where) ||
-         (check.passes.is_affine(nest_.atoms) &&
-          control_.where(check.passes.negated(), control_.domain(check.where))
-              .intersect_params(pending_.without(nest_.context))
-              .is_empty());
 }
 
 /// Whether `block` has always run by the time that `other` ends.
@@ -65,7 +54,8 @@ bool CheckOrder::stays_in_table(const Width &width) const {
   return limits_rows({control_.bounds(width.loop).stay, Test::Relation::AtLeast}) ||
          std::ranges::any_of(control_.checks(), [&](const Check &check) {
            return check.where != width.where && limits_rows(check.passes) &&
-                  dominated_by_p(CDI_DOMINATORS, width.where, check.where) && is_decided(check);
+                  dominated_by_p(CDI_DOMINATORS, width.where, check.where) &&
+                  !pending_.affects(check);
          });
 }
 

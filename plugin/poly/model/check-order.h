@@ -14,7 +14,7 @@ namespace ssaopt::poly {
 
 class CheckOrder {
 public:
-  CheckOrder(Nest &nest, const Control &control, const Pending &pending)
+  CheckOrder(const Nest &nest, const Control &control, const Pending &pending)
       : nest_(nest), outline_(nest.outline), control_(control), pending_(pending) {}
 
   // These give a check that the guard has yet to decide first, or null.
@@ -27,11 +27,10 @@ public:
 
 private:
   const Check *first_undecided(const std::function<bool(const Check &)> &matters) const;
-  bool is_decided(const Check &check) const;
   bool comes_first(basic_block block, basic_block other) const;
   bool stays_in_table(const Width &width) const;
 
-  Nest &nest_;
+  const Nest &nest_;
   const Outline &outline_;
   const Control &control_;
   const Pending &pending_;

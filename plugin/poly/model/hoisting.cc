@@ -1,5 +1,6 @@
 #include "poly/model/hoisting.h"
 
+#include "poly/model/assumptions.h"
 #include "poly/model/check-order.h"
 #include "poly/model/layout.h"
 #include "ssaopt/ranges.h"
@@ -10,10 +11,9 @@ namespace {
 
 class Hoister {
 public:
-  Hoister(Nest &nest, const Control &control, Evolution &evolution, Invariants &invariants,
-          Assumptions &assumptions)
+  Hoister(Nest &nest, const Control &control, Evolution &evolution, Invariants &invariants)
       : nest_(nest), outline_(nest.outline), control_(control), evolution_(evolution),
-        invariants_(invariants), assumptions_(assumptions),
+        invariants_(invariants), assumptions_(nest, control, evolution.obligations()),
         pending_(nest.atoms, control, invariants), order_(nest, control, pending_) {}
 
   void run(const Graph &graph) {
@@ -39,6 +39,7 @@ public:
       std::visit([this](auto *item) { hoist(item); }, *next);
       work.erase(next);
     }
+    assumptions_.test_known(pending_);
   }
 
 private:
@@ -167,10 +168,9 @@ private:
                                     " is loaded under a condition; load it before the loops");
     const isl::set skipped = nest_.context.subtract(facts.domain.params());
     nest_.narrow(nest_.context.subtract(pending_.without(skipped)));
-    const isl::set safe = pending_.without(nest_.context);
     if (!control_.checks().empty())
-      assumptions_.test_early(safe, pending_);
-    return safe;
+      assumptions_.test_known(pending_);
+    return pending_.without(nest_.context);
   }
 
   void hoist(const Width *measured) {
@@ -229,7 +229,7 @@ private:
   const Control &control_;
   Evolution &evolution_;
   Invariants &invariants_;
-  Assumptions &assumptions_;
+  Assumptions assumptions_;
   Pending pending_;
   CheckOrder order_;
 };
@@ -237,8 +237,8 @@ private:
 } // namespace
 
 void hoist_inputs(Nest &nest, const Graph &graph, const Control &control, Evolution &evolution,
-                  Invariants &invariants, Assumptions &assumptions) {
-  Hoister(nest, control, evolution, invariants, assumptions).run(graph);
+                  Invariants &invariants) {
+  Hoister(nest, control, evolution, invariants).run(graph);
 }
 
 } // namespace ssaopt::poly

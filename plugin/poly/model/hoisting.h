@@ -4,13 +4,12 @@
 // check-order.h.
 #pragma once
 
-#include "poly/model/assumptions.h"
 #include "poly/model/graph.h"
 
 namespace ssaopt::poly {
 
-/// Fills `nest.hoisted`, and narrows the context.
+/// Fills `nest.hoisted`, the tests of assumptions.h included, and narrows the context.
 void hoist_inputs(Nest &nest, const Graph &graph, const Control &control, Evolution &evolution,
-                  Invariants &invariants, Assumptions &assumptions);
+                  Invariants &invariants);
 
 } // namespace ssaopt::poly

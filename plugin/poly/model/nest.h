@@ -160,9 +160,14 @@ struct RangeCheck {
   bool is_in_source; ///< The source tests it, rather than wrapping around.
 };
 
+/// The parameter values for which an affine check in the source may fail.
+struct Failures {
+  isl::set parameters;
+};
+
 /// What the guard does ahead of the nest, once `safe` has been checked. A statement runs early.
 struct Hoisted {
-  std::variant<gimple *, RowWidths, Quotient, RangeCheck> work;
+  std::variant<gimple *, RowWidths, Quotient, RangeCheck, Failures> work;
   std::optional<isl::set> safe;
 };
 
@@ -184,7 +189,6 @@ struct Nest {
   isl::set context;                          ///< The parameter values that the model holds for.
   std::vector<Hoisted> hoisted;
   std::vector<Rotation> rotations;
-  std::vector<RangeCheck> range_checks;
 };
 
 /// The alias type of an access that may be to an object of any type.

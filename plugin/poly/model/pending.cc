@@ -19,12 +19,15 @@ bool Pending::affects(const Polynomial &value) const {
          std::ranges::any_of(atoms, [&](AtomId id) { return unmeasured.contains(id); });
 }
 
-bool Pending::affects(const Test &test) const {
+bool Pending::affects(const Check &check) const {
   std::set<AtomId> atoms;
-  test.collect(atoms_, atoms);
-  return std::ranges::any_of(widths,
-                             [&](const Width *width) { return atoms.contains(width->atom); }) ||
-         std::ranges::any_of(atoms, [&](AtomId id) { return affects(Polynomial::of_atom(id)); });
+  check.passes.collect(atoms_, atoms);
+  // A loop's header may hold a check that comes before the load of its bound.
+  const auto waits = [&](AtomId id) {
+    return affects(Polynomial::of_atom(id)) || std::ranges::contains(widths, id, &Width::atom) ||
+           (atoms_[id].varies_in && affects(check.where));
+  };
+  return std::ranges::any_of(atoms, waits);
 }
 
 bool Pending::affects(const isl::id &parameter) const {

@@ -14,7 +14,9 @@ public:
   std::unordered_set<gimple *> statements_behind(const std::set<AtomId> &atoms) const;
 
   bool affects(const Polynomial &value) const;
-  bool affects(const Test &test) const;
+
+  /// Whether the guard cannot yet tell that it never fails.
+  bool affects(const Check &check) const;
 
   /// Whether the guard cannot yet tell in which iterations `block` runs.
   bool affects(basic_block block) const;

@@ -5,6 +5,8 @@
 namespace ssaopt::poly {
 namespace {
 
+constexpr const char *failed_check = "one of its checks may fail";
+
 void collect_inputs(const Expr &value, std::set<AtomId> &inputs) {
   if (value.op == Expr::Op::Input)
     inputs.insert(static_cast<AtomId>(value.value));
@@ -30,8 +32,6 @@ public:
     require_parameters(nest_.context);
     for (const Statement &statement : nest_.statements)
       limit_parameters(statement.domain);
-    for (const RangeCheck &check : nest_.range_checks)
-      hoist(check);
     for (auto &[scalar, room] : plan_.scratch) {
       const Array &array = nest_.arrays[nest_.arrays[scalar].stands_for];
       const Interval used = extent(array.layout);
@@ -112,7 +112,13 @@ private:
     const Interval sum = extent(check.sum);
     require((check.least ? *check.least <= sum.first : 1) &&
                 (check.most ? sum.last <= *check.most : 1),
-            check.is_in_source ? "one of its checks may fail" : "its subscripts wrap around");
+            check.is_in_source ? failed_check : "its subscripts wrap around");
+  }
+
+  void hoist(const Failures &failures) {
+    limit_parameters(failures.parameters);
+    for (const isl::basic_set &piece : pieces_of(failures.parameters))
+      require(from_.condition(isl::set(piece).gist(known_).complement(), known_), failed_check);
   }
 
   /// Appends a loop that finds out.
@@ -151,9 +157,7 @@ private:
   void require_parameters(const isl::set &set) {
     limit_parameters(set);
     require(from_.condition(set, known_),
-            nest_.outline.failures.empty()
-                ? "a loop is empty, or a counter or subscript wraps around"
-                : "a loop is empty, a check may fail, or a counter or subscript wraps around");
+            "a loop is empty, or a counter or subscript wraps around");
     known_ = known_.intersect(set);
   }
 
