@@ -86,6 +86,11 @@ def in_c(body, n):
                               "\n#define n a->rows\n" + body + "\n#undef n\n",
                               setup=each("struct matrix m@ = {n, n, @};"),
                               element="{0}->data[{1} * {0}->stride + {2}]")
+    table["assertions"] = through(
+        "#include <assert.h>\n"
+        "static inline long within(long i, long size) { assert(i >= 0 && i < size); return i; }",
+        "int n, long cells, double *a, double *b, double *c", "n, (long)n * n, a, b, c", body,
+        element="{0}[within({1} * n + {2}, cells)]")
     table["globals"] = through("int size; double *ga, *gb, *gc;", "void", "",
                                "\n#define n size\n" + body + "\n#undef n\n",
                                setup="size = n; " + each("g@ = @;"), element="g" + FLAT)
@@ -107,18 +112,22 @@ def in_cxx(body, n):
     def returning(text, result):
         return text[:text.rindex("}")] + f"if (!getenv(\"TIMING\")) {{ {result} }} }}\n"
 
+    def in_rows(element):
+        return returning(through(
+            view + "using Rows = std::vector<std::vector<double>>;", each("Rows &@,")[:-1], "ra, rb, rc",
+            "\n#define n a.size()\n" + body + "\n#undef n\n",
+            setup="static Rows ra, rb, rc; " + copy % each(
+                "r@.reserve(n); for (int i = 0; i < n; i++) r@.emplace_back(@ + i * n, @ + i * n + n);"),
+            element=element, **sized),
+            "for (int i = 0; i < n; i++) memcpy(c + i * n, rc[i].data(), 8L * n);")
+
     return {
         "operator()": returning(through(
             view, each("Matrix &@,")[:-1], "ma, mb, mc", "\n#define n a.columns\n" + body + "\n#undef n\n",
             setup=each("static Matrix m@{{@, @ + n * n}, size_t(n)};"), element="{0}({1}, {2})", **sized),
             "memcpy(c, mc.cells.data(), 8L * n * n);"),
-        "vector of vectors": returning(through(
-            view + "using Rows = std::vector<std::vector<double>>;", each("Rows &@,")[:-1], "ra, rb, rc",
-            "\n#define n a.size()\n" + body + "\n#undef n\n",
-            setup="static Rows ra, rb, rc; " + copy % each(
-                "r@.reserve(n); for (int i = 0; i < n; i++) r@.emplace_back(@ + i * n, @ + i * n + n);"),
-            element="{0}[{1}][{2}]", **sized),
-            "for (int i = 0; i < n; i++) memcpy(c + i * n, rc[i].data(), 8L * n);"),
+        "vector of vectors": in_rows("{0}[{1}][{2}]"),
+        "at()": in_rows("{0}.at({1}).at({2})"),
         "std::array": through(
             view + f"using Grid = std::array<std::array<double, {n}>, {n}>;", each("Grid &@,")[:-1],
             each("*(Grid *)@,")[:-1], "\n#define n a.size()\n" + body + "\n#undef n\n",

@@ -123,19 +123,43 @@ class SizedRows(Idiom):
         self.depth, self.spelling, self.is_in_memory = 3, "flat", False
         array = self.rng.choice("aac")
         own = self.off("i", "i + 1", "n - 1 - i", "k", 0)
-        cell = f"AT({array}, rows[{self.off(own, 'i', 'k')}].first[j])"
+        used = self.off(own, "i", "k")
         size = f"rows[{own}].end - rows[{own}].first"
+        row = f"rows[{self.checked(used, 'table_end - rows')}]"
+        cell = f"AT({array}, {row}.first[{self.checked('j', f'{row}.end - {row}.first')}])"
         along = self.rng.choice([self.upward("j", self.off(0, 1), f"({self.index})({size})"),
                                  f"for (long j = 0; rows[{own}].first + j != rows[{own}].end; j++)"])
         work = f"{cell} = {self.blend([cell, self.at('b', 'k', 'j')])};" if array == "c" else (
             f"sum += {cell} * {self.at('b', 'k', 'j')};")
         test = self.off("", "if (i != 3)", "if (i < p)", f"if ({self.at('b', 'i', 'k')} > 0)")
         return (f"struct {{ T *first, *end; }} table[n + p + 2], *rows = table;\n"
+                "__typeof__(rows) table_end = rows + n + p + 1 - near;\n"
                 f"for (long z = 0; z < n + p + 2; z++) rows[z].end = (rows[z].first = {array} + z * ld)"
                 " + m - (m && near == 1 && z == p / 2);\n"
-                '__asm__("" : "+r"(rows) : : "memory");\n'
+                '__asm__("" : "+r"(rows), "+r"(table_end) : : "memory");\n'
                 f"{self.upward('i', 0, 'n')} {self.upward('k', 0, self.off('p', 'i'))} {{ S sum = 0;\n"
                 f"{test} {along} {work}\n{self.at('d', 'i', 'k')} = sum; }}")
 
 
-IDIOMS = [RollingRows, RollingRows, Elimination, Sweeps, CopiedBack, SizedRows]
+class Intervals(Idiom):
+    """Each cell of a triangle takes the best split of its interval."""
+
+    def nest(self, _):
+        self.depth, self.index = 3, self.rng.choice(["int", "long"])
+        cell = self.at("c", "i", "j")
+
+        def update(value):
+            order = self.off(">", "<", ">=", "!=")
+            return f"{{ T value = {value}; " + self.rng.choice(
+                [f"if (value {order} {cell}) {cell} = {self.off('value', 'value + 1')};",
+                 f"if (!({cell} {order} value)) {cell} = value;", f"{cell} = MAX({cell}, value);"]) + " }"
+
+        sides = [self.at("c", "i", self.off("k", "k + 1")), self.at("c", self.off("k + 1", "k"), "j")]
+        near = self.rng.sample([self.at("c", "i + 1", "j - 1"), self.at("c", "i", "j - 1"),
+                                self.at("a", "i", "j")], self.rng.randrange(3))
+        return (f"for ({self.index} i = n - 1; i >= 0; i--) {self.upward('j', 'i + 1', 'n')} {{\n"
+                f"{' '.join(map(update, near))}\n"
+                f"{self.upward('k', self.off('i + 1', 'i'), 'j')} {update(self.blend(sides))} }}")
+
+
+IDIOMS = [Intervals, RollingRows, RollingRows, Elimination, Sweeps, CopiedBack, SizedRows]

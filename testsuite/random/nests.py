@@ -12,7 +12,7 @@ PRELUDE = """
 #define SWAP(x, y) do { __typeof__(x) held = x; x = y; y = held; } while (0)
 // As std::min and std::max do it.
 #define PICK(x, order, y) ({ __auto_type one = x; __auto_type two = y; *(*two order *one ? two : one); })
-#define BELOW(U, x, limit) ({ __auto_type place = x; if ((U)place >= (U)limit) stop(place); place; })
+#define BELOW(U, x, limit) ({ __auto_type place = x; if ((U)place >= (U)(limit)) stop(place); place; })
 static const short table[2][13] = {{3, 1, 4, 1, 5, 9, 2, 6}, {2, 7, 1, 8, 2, 8, [12] = 5}};
 """
 TYPES = {"double": "DOUBLES", "float": "FLOATS", "unsigned": "INTEGERS",

@@ -13,28 +13,44 @@ struct Update {
   tree_code code;
 };
 
+std::ptrdiff_t uses_of(const std::vector<Node> &nodes, int used) {
+  std::ptrdiff_t count = 0;
+  for (const Node &node : nodes)
+    count += std::ranges::count(node.operands, used) + (node.guard == used);
+  return count;
+}
+
+/// The operation by which `write` combines what `read` gives with another value, or ERROR_MARK.
+/// `if (value > cell) cell = value` is a maximum.
+tree_code combination(const std::vector<Node> &nodes, const Node &write, int read) {
+  if (write.guard != Node::none) {
+    const std::optional<Pick> pick = as_pick(nodes, write.guard, write.operands[0], read);
+    return pick ? pick->code : ERROR_MARK;
+  }
+  const Node &result = nodes[write.operands[0]];
+  return result.guard == Node::none && std::ranges::contains(result.operands, read) ? result.code
+                                                                                    : ERROR_MARK;
+}
+
 std::optional<Update> as_update(const Statement &statement) {
   const std::vector<Node> &nodes = statement.nodes;
   const Node &write = nodes.back();
   const auto is_effect = [](const Node &node) {
     return node.kind == Kind::Write || node.sets_errno();
   };
-  if (write.kind != Kind::Write || write.guard != Node::none || !INTEGRAL_TYPE_P(write.type) ||
+  if (write.kind != Kind::Write || !INTEGRAL_TYPE_P(write.type) || write.length ||
       std::ranges::count_if(nodes, is_effect) > 1)
     return std::nullopt;
-  const Node &result = nodes[write.operands[0]];
-  if (!associative_tree_code(result.code) || result.guard != Node::none ||
-      (arith_code_with_undefined_signed_overflow(result.code) && !TYPE_OVERFLOW_WRAPS(result.type)))
-    return std::nullopt;
-  for (int operand : result.operands) {
-    const auto uses = [&](std::ptrdiff_t count, const Node &node) {
-      return count + std::ranges::count(node.operands, operand) + (node.guard == operand);
-    };
-    if (const Node &read = nodes[operand];
-        read.kind == Kind::Read && read.guard == Node::none && read.same_place(write) &&
-        std::ranges::fold_left(nodes, std::ptrdiff_t{0}, uses) == 1 &&
+  for (int index = 0; static_cast<size_t>(index) < nodes.size(); ++index) {
+    const Node &read = nodes[index];
+    if (read.kind != Kind::Read || read.guard != Node::none || !read.same_place(write) ||
+        uses_of(nodes, index) != 1)
+      continue;
+    const tree_code code = combination(nodes, write, index);
+    if (associative_tree_code(code) &&
+        (!arith_code_with_undefined_signed_overflow(code) || TYPE_OVERFLOW_WRAPS(write.type)) &&
         write.cells->is_single_valued())
-      return Update{&read, &write, result.code};
+      return Update{&read, &write, code};
   }
   return std::nullopt;
 }

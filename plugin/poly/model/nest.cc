@@ -61,6 +61,18 @@ void Node::go_to(const Node &place) {
   source = place.source;
 }
 
+std::optional<Pick> as_pick(const std::vector<Node> &nodes, int test, int one, int other) {
+  const Node &own = nodes[test];
+  if (own.code == BIT_NOT_EXPR)
+    return as_pick(nodes, own.operands[0], other, one);
+  const bool is_less = own.code == LT_EXPR || own.code == LE_EXPR;
+  if (!(is_less || own.code == GT_EXPR || own.code == GE_EXPR) || own.guard != Node::none ||
+      !std::ranges::is_permutation(own.operands, std::array{one, other}))
+    return std::nullopt;
+  return Pick{is_less == (own.operands[0] == one) ? MIN_EXPR : MAX_EXPR,
+              own.code == LT_EXPR || own.code == GT_EXPR ? other : one, other};
+}
+
 void Nest::narrow(const isl::set &holds) {
   constexpr unsigned most_pieces = 4;
   context = context.intersect(holds).coalesce();

@@ -76,6 +76,16 @@ struct Node {
   }
 };
 
+/// A choice between two values by a comparison of the same two.
+struct Pick {
+  tree_code code; ///< MAX_EXPR or MIN_EXPR.
+  int on_tie;     ///< The node that it gives if they are equal...
+  int on_nan;     ///< ...and if they are unordered.
+};
+
+/// For `test ? one : other`, if it is such a choice.
+std::optional<Pick> as_pick(const std::vector<Node> &nodes, int test, int one, int other);
+
 /// How much of a statement of the source a statement stands for; see cases.h. A case counts as
 /// whole if GCC could turn the tests that it is rid of into selections.
 enum class Share : std::uint8_t { Whole, Case, Border };

@@ -43,19 +43,12 @@ std::optional<bool> truth_of(const Operation &condition, const isl::set &instanc
 
 /// `a < b ? a : b` on integers is their minimum.
 void fold_to_extreme(Node &choice, const std::vector<Node> &nodes) {
-  const Node *test = &nodes[choice.operands[0]];
-  std::vector<int> arms{choice.operands[1], choice.operands[2]};
-  if (test->code == BIT_NOT_EXPR) {
-    test = &nodes[test->operands[0]];
-    std::swap(arms[0], arms[1]);
-  }
-  const bool is_less = test->code == LT_EXPR || test->code == LE_EXPR;
-  if (TREE_CODE(choice.type) != INTEGER_TYPE ||
-      !(is_less || test->code == GT_EXPR || test->code == GE_EXPR) ||
-      !std::is_permutation(arms.begin(), arms.end(), test->operands.begin()))
+  const std::optional<Pick> pick =
+      as_pick(nodes, choice.operands[0], choice.operands[1], choice.operands[2]);
+  if (!pick || TREE_CODE(choice.type) != INTEGER_TYPE)
     return;
-  choice.code = is_less == (arms == test->operands) ? MIN_EXPR : MAX_EXPR;
-  choice.operands = arms;
+  choice.code = pick->code;
+  choice.operands.erase(choice.operands.begin());
 }
 
 class Cutter {

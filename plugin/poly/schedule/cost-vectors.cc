@@ -25,17 +25,11 @@ bool is_total(const Statement &statement, const Node &write) {
 /// For `a > b ? a : b` and its like, in which neither a NaN nor an equal value replaces `total`.
 std::optional<Extreme> extreme_chosen(const std::vector<Node> &nodes, const Node &choice,
                                       int total) {
-  const Node *test = &nodes[choice.operands[0]];
-  const bool is_negated = test->code == BIT_NOT_EXPR;
-  test = is_negated ? &nodes[test->operands[0]] : test;
-  const int other = choice.operands[is_negated ? 2 : 1];
-  if (choice.operands[is_negated ? 1 : 2] != total ||
-      (test->code != GT_EXPR && test->code != LT_EXPR) ||
-      !std::is_permutation(test->operands.begin(), test->operands.end(),
-                           std::array{total, other}.begin()))
+  const std::optional<Pick> pick =
+      as_pick(nodes, choice.operands[0], choice.operands[1], choice.operands[2]);
+  if (!pick || pick->on_tie != total || pick->on_nan != total)
     return std::nullopt;
-  return (test->code == GT_EXPR) == (test->operands[0] == other) ? Extreme::Greatest
-                                                                 : Extreme::Least;
+  return pick->code == MAX_EXPR ? Extreme::Greatest : Extreme::Least;
 }
 
 /// Whether `write` alone depends on what its array holds, if that is first read at `first`.

@@ -302,11 +302,13 @@ double StatementCost::chain_latency(const std::vector<Treatment> &treatments, do
   double longest = 0;
   for (size_t i = 0; i < nodes.size(); ++i) {
     const Node &node = nodes[i];
-    const bool writes_array = std::ranges::any_of(nodes, [&](const Node &other) {
+    // A held cell keeps what was written there; any other gets it from a write that has moved on.
+    const auto feeds = [&](const Node &other) {
       return other.kind == Kind::Write && other.array == node.array &&
-             treatments[&other - nodes.data()].held == treatments[i].held;
-    });
-    if (node.kind == Kind::Read && writes_array && treatments[i].held == is_written(node))
+             treatments[&other - nodes.data()].held == treatments[i].held &&
+             other.same_place(node) == treatments[i].held;
+    };
+    if (node.kind == Kind::Read && std::ranges::any_of(nodes, feeds))
       ready[i] = treatments[i].held ? 0 : reload;
     if (const std::optional<Echo> &echo = treatments[i].echo;
         node.kind == Kind::Read && treatments[i].keeps_steps())
