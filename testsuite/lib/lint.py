@@ -10,7 +10,9 @@ from harness import BUILD, ROOT, attempt, check, in_parallel, run
 LAYERS = ["support/", "ssa/", "alias/", "region/", "poly/model/", "poly/expand/", "poly/schedule/",
           "poly/codegen/", "poly/versions", "poly/planned", "passes/", "driver/"]
 COMPILE, FLAGS = sys.argv[1:sys.argv.index("--")], sys.argv[sys.argv.index("--") + 1:]
+LOADER = ROOT / "plugin/driver/loader.cc"
 TEST_FLAGS = [flag for flag in FLAGS if flag.startswith(("-std=", "--gcc-install-dir="))]
+places = {}  # Where each line of a joined file comes from.
 
 
 def files(pattern, *folders):
@@ -31,23 +33,24 @@ def check_includes():
             check(other is None or (own is not None and other <= own), f"{name} includes {included}")
 
 
-def precompiled(path):
-    return BUILD / "pch" / ("isl.h" if path.is_relative_to(ROOT / "plugin/poly") else "gcc.h")
-
-
-def precompile_for_clang(header):
-    run("clang++-22", *FLAGS, "-w", "-fpch-instantiate-templates", "-x", "c++-header", header,
-        "-o", f"{header}.clang")
+def joined(folder):
+    """A folder's sources as one file, since clang-tidy spends most of its time on their headers."""
+    unit = BUILD / "lint" / folder.relative_to(ROOT).with_suffix(".cc")
+    unit.parent.mkdir(parents=True, exist_ok=True)
+    lines = [(f"{path}:{number}", line) for path in sorted(folder.glob("*.cc")) if path != LOADER
+             for number, line in enumerate(path.read_text().splitlines(keepends=True), 1)]
+    unit.write_text("".join(line for _, line in lines))
+    places.update({f"{unit}:{number}": place for number, (place, _) in enumerate(lines, 1)})
+    return unit
 
 
 def jobs():
-    sources = files("*.cc", "plugin")
     type_check = [*COMPILE, "-Werror", "-fsyntax-only"]
     for path in [*files("*.h", "include"), ROOT / "plugin/poly/isl.h"]:
         yield [*type_check, "-x", "c++", "-include", path, "/dev/null"]
-    tidy = ["clang-tidy-22", "--quiet"]
-    for path in sources:
-        yield [*tidy, path, "--", *FLAGS, "-w", "-include-pch", f"{precompiled(path)}.clang"]
+    tidy = ["clang-tidy-22", "--quiet", f"--config-file={ROOT / '.clang-tidy'}"]
+    for path in [LOADER, *map(joined, sorted({path.parent for path in files("*.cc", "plugin")}))]:
+        yield [*tidy, path, "--", *FLAGS, "-w"]
     for path in files("*.cc", "testsuite", "docs"):
         flags = [*FLAGS, "-w"]
         if "llvm" in path.name:
@@ -60,8 +63,7 @@ def jobs():
 
 
 check_includes()
-in_parallel(precompile_for_clang, (BUILD / "pch").glob("*.h"))
 failures = [result for result in in_parallel(lambda job: attempt(*job), list(jobs())) if result.returncode]
 for result in failures:
-    print(result.stdout)
+    print(re.sub(r"(?m)^.*?\.cc:\d+", lambda place: places.get(place[0], place[0]), result.stdout))
 check(not failures, f"{len(failures)} files have findings")

@@ -10,7 +10,8 @@ from kernels import kernels
 
 def assembly(name, *flags):
     Path("in.c").write_text(next(kernels([name])).text)
-    return run(GCC, "-O3", "-march=skylake-avx512", "-fchecking=2", *plugin(), *flags, "-S", "in.c", "-o", "-")
+    return run(GCC, "-O3", "-march=skylake-avx512", "-fchecking=2", *plugin(), *flags,
+               "-S", "in.c", "-o", "-")
 
 
 def with_l2(kilobytes):

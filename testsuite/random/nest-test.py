@@ -18,7 +18,8 @@ HERE = Path(__file__).resolve().parent
 NESTS = 10
 COMPILER = [GCC, *sys.argv[3:]]
 TARGETS = [["-O2", "-march=native"], ["-O2"], ["-O3", "-march=native", "-mno-avx512f", "-g"],
-           ["-O3", "-march=native", "-mtune=skylake-avx512"], ["-O3", "-march=native", "-mprefer-vector-width=512"]]
+           ["-O3", "-march=native", "-mtune=skylake-avx512"],
+           ["-O3", "-march=native", "-mprefer-vector-width=512"]]
 os.environ.update(OMP_NUM_THREADS="3", OMP_WAIT_POLICY="passive")
 
 
