@@ -130,6 +130,7 @@ isl::map in_original_order(const Nest &nest, const Statement &from, const Statem
 
 std::vector<Dependence> find_dependences(const Nest &nest) {
   const std::vector<Accesses> accesses(nest.statements.begin(), nest.statements.end());
+  const Cells no_cells;
   std::vector<Dependence> dependences;
   for (size_t from = 0; from < accesses.size(); ++from)
     for (size_t to = 0; to < accesses.size(); ++to) {
@@ -144,15 +145,19 @@ std::vector<Dependence> find_dependences(const Nest &nest) {
       };
       const Accesses &a = accesses[from];
       const Accesses &b = accesses[to];
-      if (a.commutes_with(b)) {
-        add(conflicts({{a.writes, b.inputs}, {a.inputs, b.writes}}), false);
-        add(conflicts({{a.writes, b.writes}}), true);
-      } else if (from == to && reads_ahead_of_writes(nest.statements[from])) {
-        add(conflicts({{a.writes, a.reads}, {a.writes, a.writes}}), false);
-        add(conflicts({{a.reads, a.writes}}), false, true);
+      const bool commutes = a.commutes_with(b);
+      const Cells &read_first = commutes ? a.inputs : a.reads;
+      const Cells &read_later = commutes ? b.inputs : b.reads;
+      const Cells &written_later = commutes ? no_cells : b.writes;
+      if (from == to && reads_ahead_of_writes(nest.statements[from])) {
+        add(conflicts({{a.writes, read_later}, {a.writes, written_later}}), false);
+        add(conflicts({{read_first, b.writes}}), false, true);
       } else {
-        add(conflicts({{a.writes, b.reads}, {a.writes, b.writes}, {a.reads, b.writes}}), false);
+        add(conflicts({{a.writes, read_later}, {a.writes, written_later}, {read_first, b.writes}}),
+            false);
       }
+      if (commutes)
+        add(conflicts({{a.writes, b.writes}}), true);
     }
   return dependences;
 }

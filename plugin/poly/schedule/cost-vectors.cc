@@ -6,20 +6,26 @@ namespace {
 
 using Kind = Node::Kind;
 
-/// Whether only sums, extremes and choices lead from the cell's old value to the one written.
+/// By node: whether its value is computed from a read of the cell that `write` writes.
+std::vector<bool> fed_by_cell(const std::vector<Node> &nodes, const Node &write) {
+  std::vector<bool> is_fed;
+  for (const Node &node : nodes)
+    is_fed.push_back(
+        (node.kind == Kind::Read && node.same_place(write)) ||
+        std::ranges::any_of(node.operands, [&](int operand) { return is_fed[operand]; }));
+  return is_fed;
+}
+
+/// Whether only choices, and one kind of sum or extreme, lead from the cell's old value to the new.
 bool is_total(const Statement &statement, const Node &write) {
-  std::vector<bool> derives;
-  for (const Node &node : statement.nodes) {
-    const bool is_fed =
-        std::ranges::any_of(node.operands, [&](int operand) { return derives[operand]; });
-    const bool keeps_total = associative_tree_code(node.code) || node.code == MINUS_EXPR ||
-                             node.code == COND_EXPR || CONVERT_EXPR_CODE_P(node.code) ||
-                             &node == &write;
-    if (is_fed && !keeps_total)
-      return false;
-    derives.push_back(is_fed || (node.is_access() && node.same_place(write)));
-  }
-  return INTEGRAL_TYPE_P(write.type) || flag_associative_math;
+  const std::vector<bool> is_fed = fed_by_cell(statement.nodes, write);
+  std::set<tree_code> operations;
+  for (const Node &node : statement.nodes)
+    if (is_fed[&node - statement.nodes.data()] && node.kind != Kind::Read && &node != &write &&
+        node.code != COND_EXPR && !CONVERT_EXPR_CODE_P(node.code))
+      operations.insert(node.code == MINUS_EXPR ? PLUS_EXPR : node.code);
+  return operations.size() <= 1 && std::ranges::all_of(operations, associative_tree_code) &&
+         (INTEGRAL_TYPE_P(write.type) || flag_associative_math);
 }
 
 /// For `a > b ? a : b` and its like, in which neither a NaN nor an equal value replaces `total`.
@@ -34,17 +40,14 @@ std::optional<Extreme> extreme_chosen(const std::vector<Node> &nodes, const Node
 
 /// Whether `write` alone depends on what its array holds, if that is first read at `first`.
 bool keeps_to_itself(const std::vector<Node> &nodes, const Node &write, int first) {
-  std::vector<bool> derives;
-  for (const Node &node : nodes) {
-    const auto is_fed = [&](int input) { return input != Node::none && derives[input]; };
-    const bool uses = std::ranges::any_of(node.operands, is_fed);
-    const bool is_first = &node == &nodes[first];
-    if (is_fed(node.guard) || (&node != &write && !is_first && node.array == write.array) ||
-        (uses && &node != &write && (node.kind == Kind::Write || node.sets_errno())))
-      return false;
-    derives.push_back(uses || is_first);
-  }
-  return true;
+  const std::vector<bool> is_fed = fed_by_cell(nodes, write);
+  return std::ranges::none_of(nodes, [&](const Node &node) {
+    if (node.guard != Node::none && is_fed[node.guard])
+      return true;
+    return &node != &write && &node != &nodes[first] &&
+           (node.array == write.array ||
+            (is_fed[&node - nodes.data()] && (node.kind == Kind::Write || node.sets_errno())));
+  });
 }
 
 std::optional<Extreme> extreme_kept(const std::vector<Node> &nodes, const Node &write) {

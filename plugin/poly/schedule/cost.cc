@@ -342,8 +342,19 @@ bool StatementCost::is_sweep() const {
   return written && (read | written) == only(statement_.loop);
 }
 
+/// Whether each instance writes a cell of its own, and several read each of the access's cells.
+bool StatementCost::is_dwarfed(const Node &access) const {
+  const LoopSet all = nest_.outline.loops_around(statement_.loop);
+  return access.kind == Kind::Read && nest_.atoms.varies_in(access.polynomial) != all &&
+         popcount_hwi(all) > 2 && std::ranges::any_of(statement_.nodes, [&](const Node &node) {
+           return node.kind == Kind::Write && nest_.atoms.varies_in(node.polynomial) == all &&
+                  !drifts(node);
+         });
+}
+
 /// Cycles an instance waits for the outer caches. Except in a sweep, an array that one loop alone
-/// moves through, or that two slide along, is taken to be cached.
+/// moves through, or that two slide along, is taken to be cached, and so is one that the output
+/// dwarfs.
 double StatementCost::traffic(const TileShape &shape, const std::vector<Treatment> &treatments,
                               Locality locality) const {
   const int fewest_loops = is_sweep() ? 1 : 2;
@@ -355,7 +366,7 @@ double StatementCost::traffic(const TileShape &shape, const std::vector<Treatmen
     const Treatment &own = treatments[i];
     const LoopSet loops = nest_.atoms.varies_in(node.polynomial);
     if (!node.is_access() || own.held || own.packed || own.is_relayed ||
-        popcount_hwi(loops) - drifts(node) < fewest_loops ||
+        popcount_hwi(loops) - drifts(node) < fewest_loops || is_dwarfed(node) ||
         (own.is_one_cell && !moves(motion(node, shape.inner))) ||
         !streams.emplace(node.array, own.inner == Motion::Far ? loops : ~loops).second)
       continue;

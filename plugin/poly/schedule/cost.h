@@ -95,6 +95,7 @@ private:
                  Locality locality) const;
   bool is_sweep() const;
   bool drifts(const Node &access) const;
+  bool is_dwarfed(const Node &access) const;
   bool is_written(const Node &access) const;
   bool is_fused(size_t index) const;
 
