@@ -382,6 +382,11 @@ double StatementCost::traffic(const TileShape &shape, const std::vector<Treatmen
       // Stores that step down rows a power of two apart hold up the loads behind them.
       each = std::max(streaming * (is_written(node) && shape.rows == 1 && shape.steps == 1 ? 2 : 1),
                       each / (is_close(own.lanes) ? shape.width() : shape.rows));
+    // Each row and step is a stream of its own, and the processor follows only a few.
+    if (own.inner == Motion::Far && own.rows == Motion::Far && is_close(own.lanes) &&
+        nest_.atoms.change(node.polynomial, shape.inner) !=
+            nest_.atoms.change(node.polynomial, shape.across_rows))
+      each *= std::sqrt(shape.rows);
     cycles += each / (moves(own.rows) ? 1 : shape.rows) / (moves(own.lanes) ? 1 : shape.width());
   }
   // Rows a power of two apart compete for the ways of one cache set.
@@ -431,10 +436,8 @@ double StatementCost::original(const InnerAxis &axis, Locality locality) const {
         node.polynomial = node.polynomial.substituted(loop, 0);
   const bool reassociates = is_reduction(axis.direction);
   const StatementCost loop(nest_, inside, machine_, windows_);
-  // Even at -O2, GCC takes a total over a whole number of vectors.
-  const bool is_tried = machine_.gcc_vectorizes ||
-                        (flag_tree_loop_vectorize && reassociates && statement_.loop != outside &&
-                         nest_.trips[statement_.loop].value_or(1) % lanes() == 0);
+  // Even at -O2, GCC takes a total, which needs no test for overlaps.
+  const bool is_tried = machine_.gcc_vectorizes || (flag_tree_loop_vectorize && reassociates);
   const bool vectorized =
       is_tried && statement_.share == Share::Whole && !statement_.branches_on_flag &&
       !nest_.outline.has_check_in(statement_.loop) && (!axis.carries || reassociates) &&
