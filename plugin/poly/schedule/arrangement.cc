@@ -198,7 +198,8 @@ private:
         if (other != axis)
           best.order.push_back(other);
       best.order.push_back(axis);
-      if (best.blocks.empty() && passes_again(best.order)) {
+      if (best.blocks.empty() && passes_again(best.order) &&
+          nest_.trips[band_.loop_along(axis)].value_or(INT_MAX) > cached_strip) {
         best.blocks.resize(band_.axes());
         best.blocks.back() = cached_strip;
       }

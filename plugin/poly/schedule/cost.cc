@@ -17,6 +17,7 @@ constexpr double copied_bytes_per_cycle = 32;
 constexpr double cache_ways = 8;
 constexpr double line_miss_cycles = 3;
 constexpr double tile_setup_cycles = 30;
+constexpr std::int64_t most_unrolled = 4;
 
 Motion either(Motion a, Motion b) {
   return moves(a) || moves(b) ? Motion::Far : Motion::None;
@@ -447,12 +448,27 @@ double StatementCost::original(const InnerAxis &axis, Locality locality) const {
     return static_cast<double>(int_size_in_bytes(statement_.nodes.back().type)) /
                copied_bytes_per_cycle +
            traffic({axis.direction}, treatments, locality);
-  return share_run * loop.loop_cost(axis, vectorized, locality) /
+  // GCC unrolls the shortest loops, which then cost little to start, and whose chains overlap.
+  InnerAxis run = axis;
+  if (statement_.loop != outside && nest_.trips[statement_.loop].value_or(INT_MAX) <= most_unrolled)
+    run = {axis.direction, false, axis.trips * most_unrolled};
+  // Branches may skip a load nearly every time, as in `found || a[i]`, and they end chains.
+  for (Node &node : inside.nodes)
+    if (!vectorized && node.kind == Kind::Read && node.guard != Node::none &&
+        node.depends_on_data) {
+      node.polynomial = 0;
+      run.carries = false;
+    }
+  return share_run * loop.loop_cost(run, vectorized, locality) /
          (is_tried && reassociates ? narrow_total_speed(statement_) : 1);
 }
 
 double StatementCost::plain(const InnerAxis &axis, Locality locality) const {
-  return loop_cost(axis, kind_of_loop(axis.direction, axis.carries) >= LoopKind::Vector, locality);
+  // A loop of a few steps spends most of them on what its one vector leaves.
+  const bool is_ragged =
+      axis.trips < std::min(2 * lanes(), 8) && !pow2p_hwi(std::lround(axis.trips));
+  return loop_cost(
+      axis, !is_ragged && kind_of_loop(axis.direction, axis.carries) >= LoopKind::Vector, locality);
 }
 
 std::optional<double> StatementCost::tiled(const TileShape &shape,
