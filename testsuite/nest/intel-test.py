@@ -24,4 +24,4 @@ if not EMULATOR:
         check("%zmm" not in assembly(name, "-mprefer-vector-width=256"), f"{name} ignores the user's width")
     for name in ["gravity", "cholesky", "transpose"]:
         check("%zmm" not in assembly(name), f"{name} has long vectors")
-    check(with_l2(36608) == with_l2(1024) != with_l2(512), "blocks do not follow the size of L2")
+    check(with_l2(36608) == with_l2(512) != with_l2(1024), "blocks do not follow the size of L2")

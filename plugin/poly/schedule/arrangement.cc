@@ -338,9 +338,11 @@ private:
 
   std::int64_t depth_for(const Kernel &kernel) const {
     constexpr std::int64_t deepest = 256;
-    if (kernel.panel_row_bytes)
-      return std::min(deepest, std::min(panel_budget, planning_.machine.l1_bytes * 2 / 3) /
-                                   kernel.panel_row_bytes);
+    // A shallower tile would spend more on its sums' loads and stores than L1 saves it.
+    constexpr std::int64_t shallowest = 112;
+    if (const std::int64_t row = kernel.panel_row_bytes)
+      return std::min(panel_budget / row,
+                      std::clamp(planning_.machine.l1_bytes * 2 / 3 / row, shallowest, deepest));
     const auto strides = [](const Treatment &own) {
       return own.inner == Motion::Far &&
              (own.lanes == Motion::Adjacent || own.rows == Motion::Adjacent);

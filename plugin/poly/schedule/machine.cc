@@ -24,7 +24,7 @@ bool tuning_avoids_widest() {
 /// For Intel's cores, `-march=native` gives the size of the L3 that they share instead.
 std::int64_t l2_kilobytes() {
   constexpr int largest = 2048;
-  constexpr int usual = 1024;
+  constexpr int usual = 512;
   return param_l2_cache_size > largest ? usual : std::max(param_l2_cache_size, 128);
 }
 
