@@ -2,7 +2,7 @@
 // { dg-do run }
 // { dg-each {-O2} {-O3 -march=native -D_GLIBCXX_ASSERTIONS -g} }
 // { dg-options "-std=c++23 -ffp-contract=off +log-paths" }
-#include "checked.h"
+#include "vectors.h"
 #include <cassert>
 #include <cmath>
 #include <ranges>
@@ -68,17 +68,6 @@ KERNEL void of_data(int n, Row &sums, const Row &a) {
     }
 }
 
-static Row row_of(long count) {
-  double *values = numbers(count);
-  Row row(values, values + count);
-  free(values);
-  return row;
-}
-
-static void show_row(const Row &row) {
-  show(row.data(), static_cast<long>(row.size() * sizeof(double)));
-}
-
 static void attempt(const auto &work) try {
   work();
   puts("passed");
@@ -89,29 +78,29 @@ static void attempt(const auto &work) try {
 int main() {
   constexpr int n = 100;
   for (int fault = 0; fault < 7; fault++) {
-    Row c = row_of(n * n - (fault == 1));
-    const Row a = row_of(n * n - (fault == 2));
-    const Row b = row_of(fault == 3 ? 0 : n * n);
+    Row c = filled(n * n - (fault == 1));
+    const Row a = filled(n * n - (fault == 2));
+    const Row b = filled(fault == 3 ? 0 : n * n);
     attempt([&] { flat(n, c, a, b); });
-    show_row(c);
+    show(c);
 
-    Rows product(n - (fault == 1), row_of(n));
-    Rows left(n, row_of(n - (fault == 2)));
-    Rows right(fault == 3 ? 0 : n, row_of(n));
+    Rows product(n - (fault == 1), filled(n));
+    Rows left(n, filled(n - (fault == 2)));
+    Rows right(fault == 3 ? 0 : n, filled(n));
     if (fault > 3)
       (fault == 4 ? product : fault == 5 ? left : right)[n / 2].pop_back();
     attempt([&] { nested(product, left, right); });
-    show_row(product | std::views::join | std::ranges::to<Row>());
+    show(product | std::views::join | std::ranges::to<Row>());
 
-    Matrix square(n, row_of(n * n));
+    Matrix square(n, filled(n * n));
     for (size_t i = 0; i < n; i++)
       square.at(i, i) += 2 * n;
     attempt([&] { cholesky(n + (fault == 1), square); });
     show(&square.at(0, 0), sizeof(double) * n * n);
   }
   Row sums(n);
-  of_data(n, sums, row_of(n * n));
-  show_row(sums);
+  of_data(n, sums, filled(n * n));
+  show(sums);
 }
 
 // { dg-final { same-as-plain } }

@@ -2,7 +2,7 @@
 // { dg-do run }
 // { dg-each {-O2 +force} {-O3 -march=native -g +force} }
 // { dg-options "-ffp-contract=off -fno-math-errno +log-paths" }
-#include "checked.h"
+#include "vectors.h"
 #include <algorithm>
 #include <cmath>
 #include <vector>
@@ -69,17 +69,6 @@ KERNEL void row_sums(const Matrix &rows, double *sums) {
       sum += value;
     *sums++ = sum;
   }
-}
-
-static Vector filled(long count) {
-  double *values = numbers(count);
-  Vector vector(values, values + count);
-  free(values);
-  return vector;
-}
-
-static void show(const Vector &values) {
-  show(values.data(), static_cast<long>(values.size() * sizeof(double)));
 }
 
 int main() {

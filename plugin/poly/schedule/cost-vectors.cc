@@ -9,6 +9,7 @@ using Kind = Node::Kind;
 /// By node: whether its value is computed from a read of the cell that `write` writes.
 std::vector<bool> fed_by_cell(const std::vector<Node> &nodes, const Node &write) {
   std::vector<bool> is_fed;
+  is_fed.reserve(nodes.size());
   for (const Node &node : nodes)
     is_fed.push_back(
         (node.kind == Kind::Read && node.same_place(write)) ||
