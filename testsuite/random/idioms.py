@@ -162,4 +162,42 @@ class Intervals(Idiom):
                 f"{self.upward('k', self.off('i + 1', 'i'), 'j')} {update(self.blend(sides))} }}")
 
 
-IDIOMS = [Intervals, RollingRows, RollingRows, Elimination, Sweeps, CopiedBack, SizedRows]
+class Triangles(Idiom):
+    """Triangles that are stored row after row, and reached by a formula or a running count."""
+
+    def nest(self, _):
+        self.depth, self.spelling = 3, "fixed"
+        self.index = self.rng.choice(["int", "int", "long", "size_t", "unsigned"])
+        is_lower, is_upward = self.rng.random() < 0.6, self.rng.random() < 0.7
+        starts = ["@ * (@ + 1) / 2", "(@ * @ + @) / 2", "@ * (@ - 1) / 2", "@ * @"] if is_lower else [
+            "@ * (2 * n - @ - 1) / 2", "n * @ - @ * (@ + 1) / 2", "@ * (2 * (n + m) - @ + 1) / 2",
+            "n * (n - 1) / 2 - (n - @) * (n - @ - 1) / 2"]
+        start = self.rng.choice(starts)
+
+        def flat(array, place):
+            return f"AT({array}, ((T *){array})[{place}])"
+
+        def cell(array, row, column):
+            return flat(array, f"{self.off(start, *starts).replace('@', f'({row})')} + {column}")
+
+        counts = self.rng.random() < 0.4
+        target = flat("c", "place") if counts else cell("c", "i", "j")
+        near = self.rng.sample([cell("c", "i + 1", "j"), cell("c", "i", "i"), cell("c", "j", "j"), target,
+                                cell("c", "i + 1", "j + 1"), cell("a", "i", "j"), flat("a", "place"),
+                                self.at("b", "j", "i")], self.rng.randrange(3))
+        term = self.rng.choice([f"{self.at('a', 'i', 'k')} * {self.at('b', 'j', 'k')}",
+                                f"{cell('a', 'i', 'k')} * {self.at('b', 'k', 'j')}",
+                                f"{cell('c', 'i', 'k')} * {cell('c', 'j', 'k')} / 64"])
+        inner = self.upward("k", 0, "j") if is_lower else self.upward("k", "j + 1", "n")
+        across = self.upward("j", 0, self.off("i + 1", "i", "i + 2", "m")) if is_lower else self.upward(
+            "j", self.off("i + 1", "i", 0), "n")
+        rows = self.upward("i", self.off(0, 1), "n") if is_upward else f"for ({self.index} i = n; i-- > 0;)"
+        step = self.off("place++", "place += 2", "place += i > 2", "place += j % 2")
+        return (f"{self.index} place = {self.off(0, 'p')}; {rows} {{ {across} {{ S sum = 0;\n"
+                f"{self.rng.choice([f'{inner} sum += {term};'] * 3 + [''])}\n"
+                f"{target} = {self.blend(['sum', *near])}; {step}; }}\n"
+                f"{self.off('', 'place++;', 'place -= place > 0;', 'place += p;')} }}"
+                f"{self.rng.choice(['', ' last = place;'])}")
+
+
+IDIOMS = [Intervals, RollingRows, RollingRows, Elimination, Sweeps, CopiedBack, SizedRows, Triangles]

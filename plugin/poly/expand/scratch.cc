@@ -145,7 +145,8 @@ private:
     const auto has_fixed_stride = [](const Level &level) {
       return level.stride.as_constant().has_value();
     };
-    return !array.table && array.layout.levels[0].stride == int_size_in_bytes(type) &&
+    return !array.table && !array.layout.packing &&
+           array.layout.levels[0].stride == int_size_in_bytes(type) &&
            std::ranges::all_of(array.layout.levels, has_fixed_stride) &&
            !std::ranges::all_of(events, &Event::writes) &&
            std::ranges::all_of(events, [&](const Event &event) {

@@ -1,6 +1,6 @@
 #include "poly/model/array-cells.h"
 
-#include "poly/model/layout.h"
+#include "poly/model/packed-rows.h"
 #include "support/source-text.h"
 
 namespace ssaopt::poly {
@@ -73,13 +73,17 @@ void lay_out(Nest &nest, int index, const std::vector<Node *> &accesses) {
          access->cells->domain(), access->length.value_or(int_size_in_bytes(access->type)),
          access->value});
   std::vector<isl::map> cells;
-  const std::optional<Layout> layout = find_layout(nest.atoms, offsets, cells);
+  const bool has_table =
+      nest.atoms[*nest.atoms.base_of(accesses[0]->polynomial)].kind == Atom::Kind::Row;
+  std::optional<Layout> layout = find_layout(nest.atoms, offsets, cells);
+  if (!layout && !has_table)
+    layout = find_packed_layout(nest.atoms, offsets, nest.context, Rows::Apart, cells);
   if (!layout)
     refuse(Reason::NotAffine, "a subscript of " + quoted(nest.arrays[index].name) + " near " +
                                   line_of(accesses[0]->source) +
                                   " is not linear in the loop counters");
   nest.arrays[index].layout = *layout;
-  if (nest.atoms[*nest.atoms.base_of(accesses[0]->polynomial)].kind == Atom::Kind::Row) {
+  if (has_table) {
     const std::vector<isl::map> rows = lay_out_rows(nest, index, accesses);
     for (size_t i = 0; i < cells.size(); ++i)
       cells[i] = concatenated(rows[i], cells[i]);

@@ -1,6 +1,6 @@
 #include "poly/model/assumptions.h"
 
-#include "poly/model/layout.h"
+#include "poly/model/packed-rows.h"
 #include "support/source-text.h"
 
 namespace ssaopt::poly {
@@ -45,8 +45,10 @@ Assumptions::Assumptions(Nest &nest, const Control &control,
 RangeCheck Assumptions::range_check(const Sum &sum, const isl::set &safe) {
   const auto &[value, where, least, most] = sum.obligation;
   std::vector<isl::map> ignored;
-  const std::optional<Layout> layout = find_layout(
-      nest_.atoms, {{value, control_.domain(where).intersect_params(safe), 1}}, ignored);
+  const std::vector<Offset> values{{value, control_.domain(where).intersect_params(safe), 1}};
+  std::optional<Layout> layout = find_layout(nest_.atoms, values, ignored);
+  if (!layout)
+    layout = find_packed_layout(nest_.atoms, values, safe, Rows::MayTouch, ignored);
   if (!layout)
     refuse_as_not_linear(where);
   return {*layout, least, most, sum.is_in_source};

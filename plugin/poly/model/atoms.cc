@@ -121,6 +121,35 @@ Polynomial Atoms::multiply(const Polynomial &left, const Polynomial &right) {
   return factor(left) * factor(right);
 }
 
+Polynomial Atoms::with_triangles(const Polynomial &polynomial) {
+  Polynomial result = polynomial;
+  for (const auto &[monomial, coefficient] : polynomial.terms())
+    if (monomial.size() == 2 && monomial[0] == monomial[1]) {
+      const Polynomial root = Polynomial::of_atom(monomial[0]);
+      const Polynomial square = add({AtomKind::Triangle, outside, NULL_TREE, root}) * 2 - root;
+      result = result + (square - root * root) * coefficient;
+    }
+  return result;
+}
+
+Polynomial Atoms::expanded(const Polynomial &polynomial) {
+  std::set<AtomId> used;
+  collect(polynomial, used);
+  Polynomial result = polynomial;
+  // An atom is younger than its parts. A distance between pointers stays whole.
+  for (AtomId id : used | std::views::reverse)
+    if (const Atom &atom = atoms_[id];
+        atom.kind == AtomKind::Whole && std::ranges::none_of(atom.left.terms(), [&](auto &term) {
+          return !term.first.empty() && atoms_[term.first[0]].is_address();
+        }))
+      result = result.substituted(id, atom.left);
+  return with_triangles(result);
+}
+
+Polynomial Atoms::triangle(const Polynomial &value) {
+  return with_triangles(value * (value + 1)) / 2;
+}
+
 Polynomial Atoms::substituted(const Polynomial &polynomial,
                               const std::vector<Polynomial> &counters) {
   const auto of_atom = [&](AtomId id) {
@@ -149,7 +178,9 @@ bool Atoms::is_linear(const Polynomial &polynomial) const {
     if (monomial.empty())
       return std::abs(coefficient) < parameter_limit;
     const Atom &atom = atoms_[monomial[0]];
-    return monomial.size() == 1 && !atom.is_address() && std::abs(coefficient) < coefficient_limit;
+    return monomial.size() == 1 && !atom.is_address() &&
+           !(atom.kind == AtomKind::Triangle && atom.varies_in) &&
+           std::abs(coefficient) < coefficient_limit;
   });
 }
 
@@ -210,8 +241,12 @@ std::optional<Polynomial> Atoms::change(const Polynomial &polynomial,
     if (std::ranges::any_of(term.first, moves))
       return std::nullopt;
   Polynomial sum;
-  for (const auto &[loop, step] : steps)
-    sum = sum + polynomial.factor_of(loop) * step;
+  for (const auto &[loop, step] : steps) {
+    const Polynomial slope = polynomial.factor_of(loop);
+    if (step && varies_in(slope) & only(loop))
+      return std::nullopt;
+    sum = sum + slope * step;
+  }
   return varies_in(sum) ? std::nullopt : std::optional(sum);
 }
 
@@ -242,6 +277,8 @@ std::string Atoms::name(AtomId id) const {
            text(atom.right) + ")";
   case AtomKind::If:
     return "(" + text(atom.left) + " >= 0 ? " + text(atom.right) + " : 0)";
+  case AtomKind::Triangle:
+    return "triangle(" + text(atom.left) + ")";
   case AtomKind::Floor:
     return "floor((" + text(atom.left) + ") / " + text(atom.right) + ")";
   default:

@@ -15,9 +15,10 @@ struct Atom {
     Whole,   ///< `left` as one factor.
     Min,     ///< Of `left` and `right`.
     Max,
-    If,    ///< `right` where `left` is not negative, and otherwise zero.
-    Floor, ///< Of `left` over the constant `right`.
-    Probe, ///< Stands for the PHI `value` while its step is worked out.
+    If,       ///< `right` where `left` is not negative, and otherwise zero.
+    Floor,    ///< Of `left` over the constant `right`.
+    Triangle, ///< `left * (left + 1) / 2`.
+    Probe,    ///< Stands for the PHI `value` while its step is worked out.
   };
 
   Kind kind;
@@ -84,6 +85,12 @@ public:
   /// A product that keeps a fixed sum whole, so that `i * (n + 2)` has the one stride `n + 2`.
   Polynomial multiply(const Polynomial &left, const Polynomial &right);
 
+  /// An equal polynomial in which fixed sums are multiplied out, and Triangles stand for squares.
+  Polynomial expanded(const Polynomial &polynomial);
+
+  /// `value * (value + 1) / 2`, for an affine `value`.
+  Polynomial triangle(const Polynomial &value);
+
   /// `polynomial` with other values, by depth, for the counters in it.
   Polynomial substituted(const Polynomial &polynomial, const std::vector<Polynomial> &counters);
 
@@ -106,6 +113,7 @@ public:
 
 private:
   Polynomial whole(const Polynomial &polynomial);
+  Polynomial with_triangles(const Polynomial &polynomial);
   bool is_linear(const Polynomial &polynomial) const;
 
   const Outline &outline_;

@@ -255,6 +255,14 @@ Polynomial Evolution::floor_of(const Polynomial &value, std::int64_t divisor) {
 }
 
 Evolution::Result Evolution::of_division(tree_code code, tree left, tree right, basic_block where) {
+  // GCC writes `a - b / 2` as `a + b / -2`.
+  if (code == TRUNC_DIV_EXPR && tree_fits_shwi_p(right) && tree_to_shwi(right) < 0 &&
+      tree_to_shwi(right) > -coefficient_limit) {
+    Result form = of_division(code, left, ssize_int(-tree_to_shwi(right)), where);
+    if (form)
+      form->value = form->value * -1;
+    return form;
+  }
   if (!tree_fits_shwi_p(right) || tree_to_shwi(right) <= 0 ||
       tree_to_shwi(right) >= (code == RSHIFT_EXPR ? 20 : coefficient_limit))
     return std::nullopt;
@@ -262,6 +270,10 @@ Evolution::Result Evolution::of_division(tree_code code, tree left, tree right, 
   const std::int64_t divisor = code == RSHIFT_EXPR    ? std::int64_t{1} << operand
                                : code == BIT_AND_EXPR ? operand + 1
                                                       : operand;
+  if (Result half = divisor == 2 && code != TRUNC_MOD_EXPR && code != BIT_AND_EXPR
+                        ? of_even_half(left, where)
+                        : std::nullopt)
+    return half;
   Result form = exactly_affine(left, where);
   if (!form || (code == BIT_AND_EXPR && !pow2p_hwi(divisor)))
     return std::nullopt;
@@ -271,6 +283,19 @@ Evolution::Result Evolution::of_division(tree_code code, tree left, tree right, 
   form->value =
       code == TRUNC_MOD_EXPR || code == BIT_AND_EXPR ? form->value - floor * divisor : floor;
   return form;
+}
+
+/// Half of a product such as `i * (i + 1)`.
+Evolution::Result Evolution::of_even_half(tree value, basic_block where) {
+  const Result form = exactly(value, where);
+  if (!form)
+    return std::nullopt;
+  const Polynomial twice = atoms_.expanded(form->value);
+  const bool has_triangle = std::ranges::any_of(twice.terms(), [&](const auto &term) {
+    return term.first.size() == 1 && atoms_[term.first[0]].kind == AtomKind::Triangle;
+  });
+  return has_triangle && twice.content() % 2 == 0 ? Result({twice / 2, true, form->obligations})
+                                                  : std::nullopt;
 }
 
 /// `(i + 1) % n` or `(i + n - 1) % n`, on the assumption that it wraps around at most once.
@@ -448,15 +473,25 @@ Evolution::Result Evolution::of_phi(gphi *phi) {
   };
   const Polynomial probe = atoms_.add({AtomKind::Probe, loop, name});
   const Result probed = next_given({probe, true});
-  if (!probed || atoms_.varies_in(probed->value - probe) & ~outline_.loops_around(shape.parent))
+  if (!probed)
+    return std::nullopt;
+  // The step may grow evenly, as when it passes over the rows of a triangle.
+  const Polynomial step = probed->value - probe;
+  const Polynomial growth = step.factor_of(loop);
+  const Polynomial base_step = step.substituted(loop, 0);
+  if ((atoms_.varies_in(base_step) | atoms_.varies_in(growth)) &
+      ~outline_.loops_around(shape.parent))
     return std::nullopt;
 
-  const Polynomial trips = Polynomial::of_atom(loop) - first_counter(loop);
-  const Form guess{start->value + atoms_.multiply(probed->value - probe, trips),
-                   start->exact && probed->exact, start->obligations};
+  const Polynomial counter = Polynomial::of_atom(loop);
+  const Polynomial first = first_counter(loop);
+  Polynomial value = start->value + atoms_.multiply(base_step, counter - first);
+  if (!growth.is_zero())
+    value = value + growth * (atoms_.triangle(counter - 1) - atoms_.triangle(first - 1));
+  const Form guess{value, start->exact && probed->exact, start->obligations};
   // Going round once more gathers the obligations that make the guess true, by induction.
   const Result confirmed = next_given(guess);
-  if (!confirmed || !(confirmed->value == guess.value + (probed->value - probe)))
+  if (!confirmed || !(confirmed->value == guess.value + step))
     return std::nullopt;
   return merged(guess, *confirmed, guess.value, guess.exact);
 }
@@ -471,8 +506,12 @@ Evolution::Result Evolution::leave(Form form, LoopId loop) {
   const Polynomial last =
       floor_of(stay->value.substituted(loop, 0), -stay->value.coefficient({loop})) + 1;
   const Polynomial first = first_counter(loop);
-  const Polynomial at_first = form.value.substituted(loop, first);
-  const Polynomial slope = form.value.factor_of(loop);
+  Polynomial value = form.value;
+  const Polynomial triangle = atoms_.triangle(Polynomial::of_atom(loop));
+  if (const Polynomial bend = value.factor_of(triangle.terms().begin()->first[0]); !bend.is_zero())
+    value = value + bend * (atoms_.triangle(last) - triangle);
+  const Polynomial at_first = value.substituted(loop, first);
+  const Polynomial slope = value.factor_of(loop);
   if ((atoms_.varies_in(at_first) | atoms_.varies_in(slope)) & only(loop))
     return std::nullopt;
   form = merged(form, *stay, at_first + atoms_.multiply(slope, last - first), form.exact);

@@ -98,6 +98,7 @@ private:
   Result of_operation(tree_code code, tree type, tree left, tree right, basic_block where);
   Result of_conversion(tree type, tree operand, basic_block where);
   Result of_division(tree_code code, tree left, tree right, basic_block where);
+  Result of_even_half(tree value, basic_block where);
   Result of_period(tree left, tree right, basic_block where);
   Result of_reference(tree reference, basic_block use);
   Result of_load(gimple *load);

@@ -113,9 +113,18 @@ struct Level {
   isl::set range;
 };
 
+/// Rows of changing length, which follow each other; see packed-rows.h.
+struct Packing {
+  std::int64_t bend;
+  Polynomial stride;
+  isl::set first; ///< The row and column at the lowest offset...
+  isl::set last;  ///< ...and at the highest.
+};
+
 struct Layout {
   Polynomial offset;
   std::vector<Level> levels; ///< The first has a constant stride, and counts an access's width.
+  std::optional<Packing> packing{}; ///< With that, the one level is of the columns.
 };
 
 /// The entries of a table of row pointers: `stride` bytes apart, from `offset`.

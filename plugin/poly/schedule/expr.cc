@@ -77,6 +77,8 @@ Expr atom_expr(AtomId id, const Atoms &atoms, const Counters &counters) {
     return max_of(of(atom.left), of(atom.right));
   case Atom::Kind::If:
     return select(Expr(0) <= of(atom.left), of(atom.right), 0);
+  case Atom::Kind::Triangle:
+    return triangle_of(of(atom.left));
   case Atom::Kind::Floor:
     return floor_divide(of(atom.left), *atom.right.as_constant());
   default:
@@ -136,6 +138,11 @@ Expr floor_divide(const Expr &a, const Expr &divisor) {
   if (a.op == Op::Constant && divisor.op == Op::Constant)
     return a.value / divisor.value - (a.value % divisor.value < 0 ? 1 : 0);
   return divisor.is(1) ? a : Expr(Op::FloorDivide, {a, divisor});
+}
+
+/// Halving the even factor first keeps it right where the product wraps around.
+Expr triangle_of(const Expr &a) {
+  return floor_divide(a + 1, 2) * (floor_divide(a, 2) * 2 + 1);
 }
 
 Expr select(const Expr &condition, const Expr &then, const Expr &otherwise) {

@@ -52,6 +52,9 @@ Expr equal(const Expr &a, const Expr &b);
 Expr min_of(const Expr &a, const Expr &b);
 Expr max_of(const Expr &a, const Expr &b);
 Expr floor_divide(const Expr &a, const Expr &divisor);
+/// `a * (a + 1) / 2`.
+Expr triangle_of(const Expr &a);
+
 Expr select(const Expr &condition, const Expr &then, const Expr &otherwise);
 Expr checked(const Expr &a);
 

@@ -177,15 +177,31 @@ private:
     return axes;
   }
 
+  /// The offset of the one row and column that `cell` holds.
+  Expr packed_offset(const Layout &layout, const isl::set &cell) {
+    limit_parameters(cell);
+    const auto subscript = [&](unsigned dimension) {
+      return plan_.checked_in_guard("subscript",
+                                    from_.exact_bounds(values_of(cell, dimension), known_).first);
+    };
+    const Expr row = subscript(0);
+    return triangle_of(row) * layout.packing->bend +
+           to_expr(layout.packing->stride, nest_.atoms) * row +
+           to_expr(layout.levels[0].stride, nest_.atoms) * subscript(1);
+  }
+
   /// From the first byte to the last.
   Interval extent(const Layout &layout, const Expr &base = 0) {
-    const std::vector<Axis> axes = axes_of(layout);
     Expr first = base + to_expr(layout.offset, nest_.atoms);
-    Expr last = first + axes[0].stride - 1;
-    for (const Axis &axis : axes) {
-      first = first + axis.stride * axis.range.first;
-      last = last + axis.stride * axis.range.last;
-    }
+    Expr last = first + to_expr(layout.levels[0].stride, nest_.atoms) - 1;
+    if (layout.packing) {
+      first = first + packed_offset(layout, layout.packing->first);
+      last = last + packed_offset(layout, layout.packing->last);
+    } else
+      for (const Axis &axis : axes_of(layout)) {
+        first = first + axis.stride * axis.range.first;
+        last = last + axis.stride * axis.range.last;
+      }
     first = plan_.checked_in_guard("first", first);
     return {first, plan_.checked_in_guard("last", last)};
   }
@@ -307,7 +323,7 @@ private:
       if (const unsigned bits = TYPE_PRECISION(sizetype); bits < 64)
         require(Expr(0) <= span(a).bytes.first && span(a).bytes.last + 1 <= std::int64_t{1} << bits,
                 "its addresses wrap around");
-      if (a.written)
+      if (a.written && !a.layout.packing)
         require_distinct_cells(a);
       if (a.written && a.table)
         require_rows_apart(span(a), span(a), rows_ascend(span(a)),
