@@ -122,6 +122,19 @@ private:
     return stride;
   }
 
+  /// A loop that takes every second row has its stride doubled, but `a[(i + 1) * ld]` beside
+  /// `a[i * ld]` shows the real one. A value that bounds a loop may as well be part of a row.
+  std::int64_t rows_between(const Monomial &stride) const {
+    std::int64_t apart = 0;
+    for (const Offset &offset : offsets_) {
+      for (const isl::id &parameter : parameters_of(offset.domain))
+        if (stride == Monomial{*Atoms::atom_of(parameter)})
+          return 0;
+      apart = std::gcd(apart, (offset.bytes - offsets_[0].bytes).coefficient(stride));
+    }
+    return apart;
+  }
+
   void find_strides() {
     std::map<Monomial, std::int64_t> symbolic;
     std::map<std::int64_t, unsigned> constant;
@@ -148,7 +161,7 @@ private:
       largest = std::max(largest, stride->first);
     }
     for (const auto &[monomial, coefficient] : symbolic)
-      strides_.push_back({monomial, coefficient});
+      strides_.push_back({monomial, std::gcd(coefficient, rows_between(monomial))});
     std::ranges::stable_sort(strides_, [](const Stride &a, const Stride &b) {
       return a.monomial.size() < b.monomial.size();
     });
@@ -191,7 +204,10 @@ private:
         continue;
       }
       for (size_t level = strides_.size(); level-- > 0;)
-        if (strides_[level].monomial.empty()) {
+        if (const Stride &stride = strides_[level]; !monomial.empty() && stride.monomial == monomial) {
+          subscripts[level] = subscripts[level] + coefficient / stride.coefficient;
+          coefficient %= stride.coefficient;
+        } else if (stride.monomial.empty()) {
           const std::int64_t steps = rounded_quotient(coefficient, strides_[level].coefficient);
           subscripts[level] = subscripts[level] + Polynomial::of_term(monomial, steps);
           coefficient -= steps * strides_[level].coefficient;

@@ -345,7 +345,7 @@ private:
   std::int64_t least_lanes_length() const {
     const TileShape &shape = arrangement_.kernels[0].shape;
     if (!is_ragged_ || (!arrangement_.rows && planning_.source_cycles >= 0.5))
-      return std::max(shape.lanes, 8);
+      return std::max(shape.lanes / 2, 8);
     if (!arrangement_.rows)
       return std::int64_t{8} * shape.width();
     const size_t main = arrangement_.kernels[0].statement;
@@ -353,12 +353,19 @@ private:
     const StatementCost cost = planning_.cost_of(main, band_.group());
     if (cost.is_reduction({{innermost, 1}}) && cost.is_contiguous({{innermost, 1}}))
       return 200;
-    if (arrangement_.kernels.size() > 1)
-      return 160;
-    return band_.group().domains.size() > 1 && band_.loop_along(arrangement_.inner) != innermost
-               ? 128
-               : 80;
+    const bool has_others = band_.group().domains.size() > 1;
+    if (!is_source_slow())
+      return arrangement_.kernels.size() > 1                                  ? 160
+             : has_others && band_.loop_along(arrangement_.inner) != innermost ? 128
+                                                                               : 80;
+    // The edges are no slower than the source, but in a factorisation they are most of the work.
+    if (is_unlinked(band_.region(main), *arrangement_.lanes))
+      return 32;
+    return std::int64_t{has_others ? 14 : 8} * std::clamp(shape.lanes, 4, 8);
   }
+
+  /// Whether the source waits for a chain of operations, or runs many of them one by one.
+  bool is_source_slow() const { return planning_.source_cycles >= 2.5; }
 
   /// Whether another band in the same strips runs other instances of what the source has as one.
   bool is_one_side(const Statement &statement) const {
@@ -388,6 +395,7 @@ void BoxWriter::describe(Outcome &outcome) const {
     return;
   if (band_.is_skewed())
     outcome.note("skewed");
+  outcome.break_even[band_.heaviest()].has_slanted_edges = is_ragged_ || band_.is_skewed();
   if (!arrangement_.kernels.empty())
     return describe_kernel(outcome);
   const size_t main = band_.heaviest();
@@ -406,7 +414,7 @@ void BoxWriter::describe(Outcome &outcome) const {
   }
   if (planning_.is_heavy(main))
     outcome.wishes[innermost] = {16, long_strip};
-  outcome.break_even[main].least_lengths[innermost] = arrangement_.slides ? 40 : 16;
+  outcome.break_even[main].least_lengths[innermost] = arrangement_.slides && planning_.source_cycles < 3 ? 40 : 16;
   // A few lanes do not beat a short loop whose totals stay in registers.
   if (const StatementCost cost = planning_.cost_of(main, band_.group());
       innermost != original && !cost.crosses_rows({{original, 1}}) &&
@@ -444,7 +452,7 @@ void BoxWriter::describe_kernel(Outcome &outcome) const {
         sizes.tile[band_.loop_along(*axis)] = size;
   }
   std::map<LoopId, std::int64_t> &least = sizes.least_lengths;
-  least[band_.loop_along(arrangement_.inner)] = shape.steps > 1 ? std::max(4 * shape.steps, 32)
+  least[band_.loop_along(arrangement_.inner)] = shape.steps > 1 ? std::max(4 * shape.steps, 24)
                                                 : kernel.panel_row_bytes
                                                     ? std::max(2, 32 / shape.lanes)
                                                 : arrangement_.lanes ? 2
@@ -458,7 +466,8 @@ void BoxWriter::describe_kernel(Outcome &outcome) const {
     // The slanted edges of a band, or of a wavefront, each take as many steps as the tile is wide.
     sizes.least_band = std::int64_t{4} * shape.width();
     std::int64_t &inner = least[band_.loop_along(arrangement_.inner)];
-    inner = std::max(inner, band_.is_skewed() ? sizes.least_band : 0);
+    if (band_.is_skewed())
+      inner = std::max(inner, sizes.least_band / (planning_.source_cycles < 16 ? 1 : 2));
     // Each side of a pivot has edges of its own, which are slow beside a source in wide vectors.
     if (planning_.source_cycles < 1 && is_one_side(statement))
       inner = std::max<std::int64_t>(inner, 200);

@@ -104,6 +104,8 @@ struct BreakEven {
 
   std::int64_t least_band = 0; ///< For instances that lie in a diagonal band, its width.
 
+  bool has_slanted_edges = false;
+
   /// A tile that gains even when it is part empty: its inner loop, and its size along the others.
   LoopId inner = outside;
   std::map<LoopId, std::int64_t> tile{};

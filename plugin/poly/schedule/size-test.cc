@@ -66,17 +66,24 @@ Expr is_large(const Nest &nest, const Statement &statement, const BreakEven &siz
   return has_instances && (has_lengths || fills_part_of_tile(sizes, lengths));
 }
 
+/// Enough to save what the guard and the edges take, with room to spare.
+std::int64_t instances_to_repay(const BreakEven &sizes, double source_cycles, double new_cycles) {
+  constexpr double start_up_cycles = 1500;
+  constexpr double fewest = 350;
+  const double saved = std::max(source_cycles - new_cycles, source_cycles / 4);
+  return std::lround(std::max(fewest, start_up_cycles / saved) * (sizes.has_slanted_edges ? 4 : 1));
+}
+
 } // namespace
 
 Expr size_test(const Planning &planning, const Outcome &outcome, bool misses) {
-  // The guard and the edges take as long as more instances, if the source is quick at them.
-  const std::int64_t least_instances =
-      misses ? planning.machine.l2_bytes / 8
-             : std::lround(std::max(2000., 5000 / planning.source_cycles));
+  const double new_cycles = outcome.cycles / std::ranges::max(planning.weights);
   Expr any = 0;
   for (const auto &[index, sizes] : outcome.break_even)
     if (planning.is_heavy(index))
-      any = any || is_large(planning.nest, planning.nest.statements[index], sizes, least_instances);
+      any = any || is_large(planning.nest, planning.nest.statements[index], sizes,
+                            misses ? planning.machine.l2_bytes / 8
+                                   : instances_to_repay(sizes, planning.source_cycles, new_cycles));
   return any;
 }
 
