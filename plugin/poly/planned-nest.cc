@@ -4,10 +4,12 @@
 #include "poly/expand/arrays.h"
 #include "poly/expand/onto-elements.h"
 #include "poly/expand/scalars.h"
+#include "poly/expand/short-loops.h"
 #include "poly/expand/windows.h"
 #include "poly/model/build.h"
 #include "poly/planned-nest.h"
 #include "poly/schedule/in-order.h"
+#include "poly/schedule/machine.h"
 #include "poly/schedule/plan-text.h"
 #include "poly/versions.h"
 #include "ssaopt/ranges.h"
@@ -72,14 +74,15 @@ Versions plan_expansion(const Nest &model, const IslContext &context, const Goal
 Versions plan_speed(Nest &nest, const IslContext &context, const Goal &goal) {
   anchor_windows(nest);
   expand_scalars(nest);
-  const std::vector<std::string> expansions = map_scalars_onto_elements(nest);
+  std::vector<std::string> changes = unroll_short_loops(nest, Machine::lanes_for);
+  changes.append_range(map_scalars_onto_elements(nest));
   dump_within_budget(context, [&] {
     dump_model(nest);
     for (const Dependence &dependence :
          dumping_details() ? find_dependences(nest) : std::vector<Dependence>())
       dump_line("dependence " + text_of(dependence.pairs.gist_params(nest.context)));
   });
-  return plan_versions(nest, context, goal, expansions);
+  return plan_versions(nest, context, goal, changes);
 }
 
 } // namespace

@@ -200,4 +200,31 @@ class Triangles(Idiom):
                 f"{self.rng.choice(['', ' last = place;'])}")
 
 
-IDIOMS = [Intervals, RollingRows, RollingRows, Elimination, Sweeps, CopiedBack, SizedRows, Triangles]
+class Coordinates(Idiom):
+    """Loops of a few steps over the parts of a point, with small arrays between them."""
+
+    def nest(self, _):
+        self.depth, parts = 3, self.rng.choice([2, 3, 3, 4])
+        # A row of `d` stands for an array that outlives the loops.
+        gap = self.rng.choice(["gap[@]", "gap[@]", self.at("d", 0, "@")])
+
+        def each(work):
+            test = self.off("", "if (k != 1)", "if (k < i)", f"if ({self.at('b', 'i', 'k')} > 0)")
+            return f"{self.upward('k', self.off(0, 1), self.off(parts, parts - 1))} {test} {{ {work} }}\n"
+
+        own, other = gap.replace("@", "k"), gap.replace("@", self.off("k", f"{parts - 1} - k", "0", "j % 2"))
+        point = self.at("c", self.off("i", "j"), self.off("k", "k + 1", "j"))
+        source = self.at(self.off("a", "c"), "j", self.off("k", "k + j"))
+        steps = [each(f"{own} = {self.blend([source, self.at('a', 'i', 'k')])}; size += {other};"),
+                 self.off("", "if (size > 0)", "if (i != j)") + " size = size / 4 - total;",
+                 self.off("", "if (i != j)", "if (size > 1)") + self.rng.choice(
+                     [each(f"{point} += {other} * size;"), each(f"sum[k] += {other} * size;"),
+                      f"{self.at('c', 'i', 'j')} = size;"]),
+                 self.off("", "total = MAX(total, size);", f"last += {gap.replace('@', '1')} > 0;")]
+        return (f"{self.upward('i', 0, 'n')} {{ T sum[4] = {{0, 1, 2, 3}};\n"
+                f"{self.upward('j', 0, self.off('m', 'i'))} {{ T gap[4] = {{1, 1, 1, 1}}; S size = 0;\n"
+                f"{' '.join(steps)} }}\n{each(self.at('d', 'i + 1', 'k') + ' = sum[k];')} }}")
+
+
+IDIOMS = [Intervals, RollingRows, RollingRows, Elimination, Sweeps, CopiedBack, SizedRows, Triangles,
+          Coordinates]

@@ -44,6 +44,7 @@ class Kernel:
         # The pointers are fields, as in a struct or in vectors.
         self.is_in_memory = rng.random() < (0.4 if self.swaps else 0.05)
         self.has_checks = rng.random() < 0.2
+        self.has_short_loops = rng.random() < 0.2
 
     def chance(self, weight=1.0):
         return self.rng.random() < self.wildness * weight
@@ -189,7 +190,10 @@ class Kernel:
 
     def header(self, counter, counters):
         first, end = "0", "n" if self.scratch and not self.chance() else self.rng.choice("nmp")
-        if counters and self.rng.random() < 0.3:
+        if self.has_short_loops and len(counters) >= self.rng.choice([1, self.depth - 2, self.depth - 1]) > 0:
+            first, end = self.rng.choice(["0", "0", "0", "1", counters[0]]), str(self.rng.choice([2, 3, 3, 4, 5]))
+            end = f"{first} + {end}"
+        elif counters and self.rng.random() < 0.3:
             outer = self.rng.choice(counters)
             first, end = self.rng.choice([("0", outer), ("0", f"{outer} + 1"), (outer, end),
                                           (f"{outer} + 1", end), (outer, f"{outer} + 9"),

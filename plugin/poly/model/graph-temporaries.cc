@@ -158,4 +158,17 @@ void Graph::drop_unread_temporaries() {
     std::erase_if(effects, is_unread);
 }
 
+void Graph::mark_temporary_arrays() {
+  for (Array &array : nest_.arrays) {
+    tree local = array.is_scalar ? NULL_TREE : temporary_at(Polynomial::of_atom(array.base));
+    const auto outlasts_nest = [&](int effect) {
+      const Node &write = operations[effect].node;
+      return write.kind == Node::Kind::Write && &nest_.arrays[write.array] == &array &&
+             !dies_after(local, write.source);
+    };
+    // A load through another pointer may reach it too, but then the guard fails.
+    array.is_temporary = local && std::ranges::none_of(effects, outlasts_nest);
+  }
+}
+
 } // namespace ssaopt::poly

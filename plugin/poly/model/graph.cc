@@ -58,6 +58,7 @@ Graph::Graph(Nest &nest, const Control &control, Evolution &evolution, Invariant
   for (tree output : outputs)
     add_result(output);
   drop_unread_temporaries();
+  mark_temporary_arrays();
   check_swaps();
   // A scan relies on the guard to keep the rows that it reads apart from those that are written.
   if (scans.empty())

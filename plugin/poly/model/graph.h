@@ -89,6 +89,7 @@ private:
   std::optional<int> forwarded(gassign *load);
   bool is_private(tree local, gimple *store) const;
   void drop_unread_temporaries();
+  void mark_temporary_arrays();
 
   bool is_selection(gphi *phi) const;
   void assign_scalars();

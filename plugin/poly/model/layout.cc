@@ -204,7 +204,8 @@ private:
         continue;
       }
       for (size_t level = strides_.size(); level-- > 0;)
-        if (const Stride &stride = strides_[level]; !monomial.empty() && stride.monomial == monomial) {
+        if (const Stride &stride = strides_[level];
+            !monomial.empty() && stride.monomial == monomial) {
           subscripts[level] = subscripts[level] + coefficient / stride.coefficient;
           coefficient %= stride.coefficient;
         } else if (stride.monomial.empty()) {

@@ -150,6 +150,8 @@ struct Array {
   int stands_for = Node::none;
   bool is_scratch() const { return stands_for != Node::none; }
 
+  bool is_temporary = false; ///< Only the nest's reads of this array see what is written to it.
+
   AtomId base = 0; ///< The pointer that addresses, or the row table, are relative to.
   Storage storage{};
   tree alias_type = NULL_TREE; ///< The pointer type that gives all its accesses their alias set.

@@ -233,8 +233,9 @@ LoopId Outline::common_loop(LoopId a, LoopId b) const {
 }
 
 bool Outline::is_innermost(LoopId loop) const {
-  return loop != outside &&
-         std::ranges::none_of(loops, [&](const Loop &other) { return other.parent == loop; });
+  return loop != outside && std::ranges::none_of(loops, [&](const Loop &other) {
+           return other.parent == loop && !other.is_unrolled;
+         });
 }
 
 bool Outline::has_room(LoopId parent, size_t count) const {

@@ -49,7 +49,8 @@ struct Outline {
     edge back;
     int first_rank;
     int last_rank;
-    std::string name; ///< Of the variable that the exit tests.
+    std::string name;         ///< Of the variable that the exit tests.
+    bool is_unrolled = false; ///< The model has no statement left in it.
 
     /// The one that stands for them all.
     edge exit() const { return exits.back(); }

@@ -355,7 +355,7 @@ private:
       return 200;
     const bool has_others = band_.group().domains.size() > 1;
     if (!is_source_slow())
-      return arrangement_.kernels.size() > 1                                  ? 160
+      return arrangement_.kernels.size() > 1                                   ? 160
              : has_others && band_.loop_along(arrangement_.inner) != innermost ? 128
                                                                                : 80;
     // The edges are no slower than the source, but in a factorisation they are most of the work.
@@ -414,7 +414,8 @@ void BoxWriter::describe(Outcome &outcome) const {
   }
   if (planning_.is_heavy(main))
     outcome.wishes[innermost] = {16, long_strip};
-  outcome.break_even[main].least_lengths[innermost] = arrangement_.slides && planning_.source_cycles < 3 ? 40 : 16;
+  outcome.break_even[main].least_lengths[innermost] =
+      arrangement_.slides && planning_.source_cycles < 3 ? 40 : 16;
   // A few lanes do not beat a short loop whose totals stay in registers.
   if (const StatementCost cost = planning_.cost_of(main, band_.group());
       innermost != original && !cost.crosses_rows({{original, 1}}) &&
