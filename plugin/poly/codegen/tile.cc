@@ -239,8 +239,12 @@ private:
   void report_domain_errors() {
     for (auto &[node, lowest] : lowest_roots_) {
       const Lanes value{builder_.read(lowest)};
-      for (int lane = 0; lane < shape_.lanes; ++lane)
-        compute(builder_, nodes_[node], {lanes_.lane(value, nodes_[node].type, lane)});
+      const Node &root = nodes_[node];
+      builder_.when(lanes_.compare(LT_EXPR, root.type, value, {build_zero_cst(root.type)}).value,
+                    profile_probability::very_unlikely(), [&] {
+                      for (int lane = 0; lane < shape_.lanes; ++lane)
+                        compute(builder_, root, {lanes_.lane(value, root.type, lane)});
+                    });
     }
   }
 

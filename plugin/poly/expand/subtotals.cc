@@ -2,6 +2,7 @@
 
 #include "poly/expand/events.h"
 #include "poly/expand/scalars.h"
+#include "poly/model/extremes.h"
 #include "support/source-text.h"
 
 namespace ssaopt::poly {
@@ -14,7 +15,11 @@ struct Chain {
   std::vector<bool> links; ///< By node: whether it is on the way.
   tree_code code = ERROR_MARK;
   bool converts = false;
+  std::optional<Node> call{}; ///< Of `fmax`, if that is how it keeps the greatest value.
 };
+
+/// One statement's part in a total. There are several where a border runs apart.
+using Contribution = std::pair<Event, Chain>;
 
 bool is_extreme(tree_code code) {
   return code == MIN_EXPR || code == MAX_EXPR;
@@ -35,7 +40,25 @@ bool extend(Chain &chain, const Node &node, tree type) {
   return earlier == ERROR_MARK || earlier == code;
 }
 
+/// `fmax` would take a start of minus infinity for a value, so its terms must never be that.
+std::optional<Chain> find_search(const Event &write) {
+  const std::vector<Node> &nodes = write.statement->nodes;
+  const std::optional<Extreme> extreme = extreme_kept(nodes, write.node());
+  if (!extreme)
+    return std::nullopt;
+  Chain chain{fed_by_cell(nodes, write.node()), extreme == Extreme::Greatest ? MAX_EXPR : MIN_EXPR};
+  if (const Node &result = nodes[write.node().operands[0]]; result.is_call()) {
+    const auto is_size = [&](int operand) { return nodes[operand].code == ABS_EXPR; };
+    if (extreme != Extreme::Greatest || std::ranges::none_of(result.operands, is_size))
+      return std::nullopt;
+    chain.call = result;
+  }
+  return chain;
+}
+
 std::optional<Chain> find_chain(const Event &write) {
+  if (std::optional<Chain> search = find_search(write))
+    return search;
   const Node &total = write.node();
   Chain chain;
   for (const Node &node : write.statement->nodes) {
@@ -51,11 +74,16 @@ std::optional<Chain> find_chain(const Event &write) {
   const bool may_reorder =
       TREE_CODE(total.type) == INTEGER_TYPE
           ? chain.code != ERROR_MARK && !(chain.converts && is_extreme(chain.code))
-          : SCALAR_FLOAT_TYPE_P(total.type) && flag_associative_math && chain.code == PLUS_EXPR;
+          : SCALAR_FLOAT_TYPE_P(total.type) && flag_associative_math &&
+                (chain.code == PLUS_EXPR || (is_extreme(chain.code) && !chain.converts));
   return may_reorder ? std::optional(chain) : std::nullopt;
 }
 
 tree identity_of(tree_code code, tree type) {
+  if (is_extreme(code) && SCALAR_FLOAT_TYPE_P(type)) {
+    const REAL_VALUE_TYPE most = HONOR_INFINITIES(type) ? dconstinf : real_max_representable(type);
+    return build_real(type, code == MIN_EXPR ? most : real_value_negate(&most));
+  }
   if (is_extreme(code))
     return code == MIN_EXPR ? TYPE_MAX_VALUE(type) : TYPE_MIN_VALUE(type);
   return code == BIT_AND_EXPR ? build_all_ones_cst(type) : build_zero_cst(type);
@@ -72,13 +100,22 @@ int converted(Statement &statement, int value, tree type) {
              : append(statement, Node::compute(NOP_EXPR, type, {value}));
 }
 
+isl::set instances_of(const std::vector<Contribution> &steps) {
+  const unsigned depth = steps[0].first.statement->domain.tuple_dim();
+  isl::set all = first_dimensions(steps[0].first.statement->domain, depth);
+  for (const auto &[write, chain] : steps)
+    all = all.unite(first_dimensions(write.statement->domain, depth));
+  return all.coalesce();
+}
+
 class Subtotal {
 public:
-  Subtotal(Nest &nest, const Event &write, Chain chain)
-      : nest_(nest), statement_(*write.statement), chain_(std::move(chain)),
-        total_(write.node().array), part_(static_cast<int>(nest.arrays.size())) {
+  Subtotal(Nest &nest, std::vector<Contribution> steps)
+      : nest_(nest), steps_(std::move(steps)), chain_(steps_[0].second),
+        loop_(steps_[0].first.statement->loop), total_(steps_[0].first.node().array),
+        part_(static_cast<int>(nest.arrays.size())) {
     Array part = nest.arrays[total_];
-    part.home = nest.outline.loops[statement_.loop].parent;
+    part.home = nest.outline.loops[loop_].parent;
     if (INTEGRAL_TYPE_P(part.type) && !is_extreme(chain_.code))
       part.type = unsigned_type_for(part.type);
     type_ = part.type;
@@ -86,17 +123,15 @@ public:
   }
 
   void add() {
-    move_chain();
-    const LoopId loop = statement_.loop;
+    for (const auto &[write, chain] : steps_)
+      move_chain(*write.statement, chain);
     const isl::set runs =
-        first_dimensions(statement_.domain, statement_.domain.tuple_dim() - 1).coalesce();
-    Statement start{nest_.arrays[part_].home, nest_.spans[loop].first - 1, runs, {}};
-    Statement end{start.loop, nest_.spans[loop].second, runs, {}};
-    access(start, Kind::Write, part_,
-           {append(start, Node::fixed(identity_of(chain_.code, type_)))});
+        first_dimensions(instances_of(steps_), nest_.outline.loops[loop_].depth).coalesce();
+    Statement start{nest_.arrays[part_].home, nest_.spans[loop_].first - 1, runs, {}};
+    Statement end{start.loop, nest_.spans[loop_].second, runs, {}};
+    access(start, Kind::Write, part_, {identity(start)});
     const int before = converted(end, access(end, Kind::Read, total_), type_);
-    const int after =
-        append(end, Node::compute(chain_.code, type_, {before, access(end, Kind::Read, part_)}));
+    const int after = combined(end, before, access(end, Kind::Read, part_));
     access(end, Kind::Write, total_, {converted(end, after, nest_.arrays[total_].type)});
     insert_in_order(nest_, std::move(start));
     insert_in_order(nest_, std::move(end));
@@ -104,6 +139,25 @@ public:
   }
 
 private:
+  int identity(Statement &statement) const {
+    return append(statement, Node::fixed(identity_of(chain_.code, type_)));
+  }
+
+  int combined(Statement &statement, int total, int part) const {
+    if (!is_extreme(chain_.code) || INTEGRAL_TYPE_P(type_))
+      return append(statement, Node::compute(chain_.code, type_, {total, part}));
+    int rival = total;
+    int taken = part;
+    if (std::optional<Node> call = chain_.call) {
+      call->operands = {total, part};
+      taken = append(statement, *std::move(call));
+      rival = identity(statement);
+    }
+    const int wins = append(statement, Node::compute(chain_.code == MAX_EXPR ? GT_EXPR : LT_EXPR,
+                                                     boolean_type_node, {part, rival}));
+    return append(statement, Node::compute(COND_EXPR, type_, {wins, taken, total}));
+  }
+
   int access(Statement &statement, Kind kind, int scalar, std::vector<int> operands = {}) const {
     Node node = Node::of_scalar(kind, nest_.arrays[scalar].type, scalar, std::move(operands));
     node.cells = scalar_cells(nest_, scalar, statement.domain);
@@ -111,37 +165,38 @@ private:
   }
 
   /// Has the chain work on the subtotal, in that one's type.
-  void move_chain() {
+  void move_chain(Statement &statement, const Chain &chain) {
     std::vector<int> moved_to;
-    for (Node node : std::exchange(statement_.nodes, {})) {
-      const bool is_link = chain_.links[moved_to.size()];
+    for (Node node : std::exchange(statement.nodes, {})) {
+      const bool is_link = chain.links[moved_to.size()];
       for (int &operand : node.operands) {
-        const bool is_term = is_link && !chain_.links[operand] && node.code != COND_EXPR;
-        operand = is_term ? converted(statement_, moved_to[operand], type_) : moved_to[operand];
+        const bool is_term = is_link && !chain.links[operand] && node.code != COND_EXPR;
+        operand = is_term ? converted(statement, moved_to[operand], type_) : moved_to[operand];
       }
       if (node.guard != Node::none)
         node.guard = is_link && !node.is_access() && INTEGRAL_TYPE_P(type_) ? Node::none
                                                                             : moved_to[node.guard];
-      node.type = is_link ? type_ : node.type;
+      node.type = is_link && INTEGRAL_TYPE_P(type_) ? type_ : node.type;
       if (node.array == total_) {
         node.array = part_;
         node.cells = scalar_cells(nest_, part_, node.cells->domain());
       }
       moved_to.push_back(is_link && CONVERT_EXPR_CODE_P(node.code) ? node.operands[0]
-                                                                   : append(statement_, node));
+                                                                   : append(statement, node));
     }
   }
 
   Nest &nest_;
-  Statement &statement_;
-  Chain chain_;
+  std::vector<Contribution> steps_;
+  const Chain &chain_; ///< The first, which the others are like.
+  LoopId loop_;
   int total_;
   int part_;
   tree type_;
 };
 
-/// Whether its loop is an innermost one with the same bounds in each run, that crosses rows or also
-/// works in a row that each run comes back to. GCC does as well with other totals.
+/// Whether its loop crosses rows, works in a row that each run comes back to, or fills a table from
+/// its own cells. GCC does as well with other totals.
 bool is_held_back(const Nest &nest, const Statement &statement) {
   constexpr std::int64_t line_bytes = 64;
   const auto crosses_rows = [&](const Node &node) {
@@ -155,27 +210,48 @@ bool is_held_back(const Nest &nest, const Statement &statement) {
     return node.kind == Kind::Write && node.polynomial.factor_of(around).is_zero() &&
            !node.polynomial.factor_of(statement.loop).is_zero();
   };
-  const unsigned depth = statement.domain.tuple_dim();
-  return depth > 1 && nest.outline.is_innermost(statement.loop) &&
-         (std::ranges::any_of(statement.nodes, crosses_rows) ||
-          std::ranges::any_of(statement.nodes, reuses_row)) &&
-         is_unlinked(statement.domain, depth - 1);
+  const auto recurs = [&](const Node &write) {
+    return write.kind == Kind::Write && std::ranges::any_of(statement.nodes, [&](const Node &read) {
+             return read.array == write.array && !read.same_place(write);
+           });
+  };
+  return std::ranges::any_of(statement.nodes, [&](const Node &node) {
+    return crosses_rows(node) || reuses_row(node) || recurs(node);
+  });
 }
 
-/// The write to `scalar` in an inner loop that has no other statement on it, and its chain.
-std::optional<std::pair<Event, Chain>> find_total(Nest &nest, int scalar) {
+/// Empty unless all statements on `scalar` in the loop are alike in how they add to it.
+std::vector<Contribution> steps_in(const std::vector<Event> &events, LoopId loop) {
+  std::vector<Contribution> steps;
+  for (const Event &event : events) {
+    if (event.statement->loop != loop ||
+        (!steps.empty() && steps.back().first.statement == event.statement))
+      continue;
+    const auto write = std::ranges::find_if(events, [&](const Event &other) {
+      return other.statement == event.statement && other.writes();
+    });
+    std::optional<Chain> chain = write == events.end() ? std::nullopt : find_chain(*write);
+    if (!chain || (!steps.empty() && (chain->code != steps[0].second.code ||
+                                      chain->call.has_value() != steps[0].second.call.has_value())))
+      return {};
+    steps.emplace_back(*write, *std::move(chain));
+  }
+  return steps;
+}
+
+/// The steps of `scalar` in an innermost loop that has the same bounds in each run.
+std::vector<Contribution> find_total(Nest &nest, int scalar) {
   const std::vector<Event> events = events_on(nest, scalar);
   for (const Event &write : events) {
-    const auto interferes = [&](const Event &other) {
-      return other.statement != write.statement &&
-             nest.outline.encloses(write.statement->loop, other.statement->loop);
-    };
-    if (write.writes() && is_held_back(nest, *write.statement) &&
-        std::ranges::none_of(events, interferes))
-      if (std::optional<Chain> chain = find_chain(write))
-        return std::pair(write, *std::move(chain));
+    const Statement &statement = *write.statement;
+    const unsigned depth = statement.domain.tuple_dim();
+    if (write.writes() && depth > 1 && nest.outline.is_innermost(statement.loop) &&
+        is_held_back(nest, statement))
+      if (std::vector<Contribution> steps = steps_in(events, statement.loop);
+          !steps.empty() && is_unlinked(instances_of(steps), depth - 1))
+        return steps;
   }
-  return std::nullopt;
+  return {};
 }
 
 } // namespace
@@ -184,10 +260,10 @@ std::vector<std::string> add_subtotals(Nest &nest) {
   std::vector<std::string> done;
   for (int scalar = 0; static_cast<size_t>(scalar) < nest.arrays.size(); ++scalar)
     while (nest.arrays[scalar].is_scalar && nest.arrays[scalar].home == outside) {
-      const auto found = find_total(nest, scalar);
-      if (!found)
+      std::vector<Contribution> steps = find_total(nest, scalar);
+      if (steps.empty())
         break;
-      Subtotal(nest, found->first, found->second).add();
+      Subtotal(nest, std::move(steps)).add();
       done.push_back("subtotals of " + quoted(nest.arrays[scalar].name));
     }
   return done;

@@ -6,7 +6,8 @@
 //         sum += a[i][j];             for (i ...) part += a[i][j];
 //                                     sum += part; }
 //
-// Integer sums wrap, since a subtotal may overflow where the total does not.
+// The subtotals join in order, so a search for an extreme gives the same bits. Integer sums wrap,
+// since a subtotal may overflow where the total does not.
 #pragma once
 
 #include "poly/model/nest.h"

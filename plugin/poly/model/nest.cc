@@ -61,6 +61,16 @@ void Node::go_to(const Node &place) {
   source = place.source;
 }
 
+internal_fn function_of(const Node &node) {
+  if (!node.is_call())
+    return IFN_LAST;
+  if (gimple_call_internal_p(node.source))
+    return gimple_call_internal_fn(node.source);
+  return gimple_call_builtin_p(node.source, BUILT_IN_NORMAL)
+             ? associated_internal_fn(gimple_call_fndecl(node.source))
+             : IFN_LAST;
+}
+
 std::optional<Pick> as_pick(const std::vector<Node> &nodes, int test, int one, int other) {
   const Node &own = nodes[test];
   if (own.code == BIT_NOT_EXPR)

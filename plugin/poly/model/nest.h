@@ -76,6 +76,9 @@ struct Node {
   }
 };
 
+/// GCC's name for the operation that a node calls, or IFN_LAST.
+internal_fn function_of(const Node &node);
+
 /// A choice between two values by a comparison of the same two.
 struct Pick {
   tree_code code; ///< MAX_EXPR or MIN_EXPR.

@@ -364,6 +364,19 @@ private:
     return std::int64_t{has_others ? 14 : 8} * std::clamp(shape.lanes, 4, 8);
   }
 
+  /// Cells that a tile holds are dear to load and store, if they are scattered.
+  std::int64_t steps_to_repay_setup() const {
+    const Kernel &kernel = arrangement_.kernels[0];
+    const auto cycles_with = [&](double steps) {
+      return *planning_.cost_of(kernel.statement, band_.group())
+                  .tiled(kernel.shape, kernel.treatments, {kernel.shape.inner, false, steps});
+    };
+    constexpr double margin = 2.5;
+    return std::min(
+        std::lround(margin * (cycles_with(1) - cycles_with(INT_MAX)) / planning_.source_cycles),
+        16L);
+  }
+
   /// Whether the source waits for a chain of operations, or runs many of them one by one.
   bool is_source_slow() const { return planning_.source_cycles >= 2.5; }
 
@@ -458,6 +471,8 @@ void BoxWriter::describe_kernel(Outcome &outcome) const {
                                                     ? std::max(2, 32 / shape.lanes)
                                                 : arrangement_.lanes ? 2
                                                                      : 4;
+  least[band_.loop_along(arrangement_.inner)] =
+      std::max(least[band_.loop_along(arrangement_.inner)], steps_to_repay_setup());
   outcome.wishes[band_.loop_along(arrangement_.inner)] = {
       kernel.panel_row_bytes ? std::min<std::int64_t>(arrangement_.depth, 48) : 1,
       arrangement_.depth ? arrangement_.depth : 1024};

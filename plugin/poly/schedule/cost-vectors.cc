@@ -6,17 +6,6 @@ namespace {
 
 using Kind = Node::Kind;
 
-/// By node: whether its value is computed from a read of the cell that `write` writes.
-std::vector<bool> fed_by_cell(const std::vector<Node> &nodes, const Node &write) {
-  std::vector<bool> is_fed;
-  is_fed.reserve(nodes.size());
-  for (const Node &node : nodes)
-    is_fed.push_back(
-        (node.kind == Kind::Read && node.same_place(write)) ||
-        std::ranges::any_of(node.operands, [&](int operand) { return is_fed[operand]; }));
-  return is_fed;
-}
-
 /// Whether only choices, and one kind of sum or extreme, lead from the cell's old value to the new.
 bool is_total(const Statement &statement, const Node &write) {
   const std::vector<bool> is_fed = fed_by_cell(statement.nodes, write);
@@ -25,48 +14,21 @@ bool is_total(const Statement &statement, const Node &write) {
     if (is_fed[&node - statement.nodes.data()] && node.kind != Kind::Read && &node != &write &&
         node.code != COND_EXPR && !CONVERT_EXPR_CODE_P(node.code))
       operations.insert(node.code == MINUS_EXPR ? PLUS_EXPR : node.code);
-  return operations.size() <= 1 && std::ranges::all_of(operations, associative_tree_code) &&
-         (INTEGRAL_TYPE_P(write.type) || flag_associative_math);
+  return operations.size() <= 1 && std::ranges::all_of(operations, associative_tree_code);
 }
 
-/// For `a > b ? a : b` and its like, in which neither a NaN nor an equal value replaces `total`.
-std::optional<Extreme> extreme_chosen(const std::vector<Node> &nodes, const Node &choice,
-                                      int total) {
-  const std::optional<Pick> pick =
-      as_pick(nodes, choice.operands[0], choice.operands[1], choice.operands[2]);
-  if (!pick || pick->on_tie != total || pick->on_nan != total)
-    return std::nullopt;
-  return pick->code == MAX_EXPR ? Extreme::Greatest : Extreme::Least;
-}
-
-/// Whether `write` alone depends on what its array holds, if that is first read at `first`.
-bool keeps_to_itself(const std::vector<Node> &nodes, const Node &write, int first) {
-  const std::vector<bool> is_fed = fed_by_cell(nodes, write);
-  return std::ranges::none_of(nodes, [&](const Node &node) {
-    if (node.guard != Node::none && is_fed[node.guard])
-      return true;
-    return &node != &write && &node != &nodes[first] &&
-           (node.array == write.array ||
-            (is_fed[&node - nodes.data()] && (node.kind == Kind::Write || node.sets_errno())));
-  });
-}
-
-std::optional<Extreme> extreme_kept(const std::vector<Node> &nodes, const Node &write) {
-  const Node &result = nodes[write.operands[0]];
-  const auto total = std::ranges::find_if(result.operands, [&](int operand) {
-    return nodes[operand].kind == Kind::Read && nodes[operand].same_place(write);
-  });
-  if (!SCALAR_FLOAT_TYPE_P(write.type) || write.guard != Node::none || result.guard != Node::none ||
-      total == result.operands.end() || !keeps_to_itself(nodes, write, *total))
-    return std::nullopt;
-  const auto uses = std::ranges::count_if(
-      nodes, [&](const Node &node) { return std::ranges::contains(node.operands, *total); });
-  if (result.code == COND_EXPR && uses == 2)
-    return extreme_chosen(nodes, result, *total);
-  const internal_fn function = function_of(result);
-  if (uses == 1 && (function == IFN_FMAX || function == IFN_FMIN))
-    return function == IFN_FMAX ? Extreme::Greatest : Extreme::Least;
-  return std::nullopt;
+/// As far as GCC can tell. It then drops a square root's test for `errno`.
+bool is_never_negative(const std::vector<Node> &nodes, int index, int depth = 0) {
+  constexpr int deepest = 8;
+  const Node &node = nodes[index];
+  if (node.kind == Kind::Fixed)
+    return tree_expr_nonnegative_p(node.value);
+  if (node.code == ABS_EXPR || (node.code == MULT_EXPR && node.operands[0] == node.operands[1]))
+    return true;
+  return (node.code == PLUS_EXPR || node.code == MULT_EXPR) && depth < deepest &&
+         std::ranges::all_of(
+             node.operands,
+             [&](int operand) { return is_never_negative(nodes, operand, depth + 1); });
 }
 
 } // namespace
@@ -138,12 +100,14 @@ bool StatementCost::has_conditions() const {
                              [](const Node &node) { return TREE_CODE(node.type) == BOOLEAN_TYPE; });
 }
 
-/// GCC's vectoriser is not trusted with a masked load with gaps, and any load may be sunk into one.
 bool StatementCost::is_contiguous(const Direction &direction) const {
-  return suits_vectorizer(direction, has_conditions() ? Motion::Adjacent : Motion::Near);
+  return suits_vectorizer(direction, Trust::Sure);
 }
 
-bool StatementCost::suits_vectorizer(const Direction &direction, Motion widest) const {
+bool StatementCost::suits_vectorizer(const Direction &direction, Trust trust) const {
+  // GCC's vectoriser is not trusted with a masked load with gaps, and any load may be sunk into
+  // one.
+  const Motion widest = trust == Trust::Sure && has_conditions() ? Motion::Adjacent : Motion::Near;
   const int width = lanes();
   return width > 1 && std::ranges::all_of(statement_.nodes, [&](const Node &node) {
            if (node.is_access())
@@ -159,7 +123,10 @@ bool StatementCost::suits_vectorizer(const Direction &direction, Motion widest) 
                (node.code == TRUNC_DIV_EXPR || node.code == TRUNC_MOD_EXPR) &&
                statement_.nodes[node.operands[1]].value &&
                CONSTANT_CLASS_P(statement_.nodes[node.operands[1]].value);
-           return !may_trap && !node.sets_errno() &&
+           const bool may_fail =
+               node.sets_errno() && !(trust == Trust::Likely && is_square_root(node) &&
+                                      is_never_negative(statement_.nodes, node.operands[0]));
+           return !may_trap && !may_fail &&
                   (divides_by_constant ||
                    (node.is_call() ? has_instruction : has_vector_form)(node, statement_, width));
          });
@@ -193,6 +160,13 @@ bool StatementCost::fills_vectors(const Direction &direction) const {
 }
 
 bool StatementCost::is_reduction(const Direction &direction) const {
+  const auto keeps_order = [](const Node &node) {
+    return node.kind == Kind::Write && !INTEGRAL_TYPE_P(node.type) && !flag_associative_math;
+  };
+  return std::ranges::none_of(statement_.nodes, keeps_order) && gathers_totals(direction);
+}
+
+bool StatementCost::gathers_totals(const Direction &direction) const {
   const std::vector<Node> &nodes = statement_.nodes;
   return std::ranges::all_of(nodes, [&](const Node &write) {
     return write.kind != Kind::Write ||

@@ -13,31 +13,12 @@ constexpr double forwarding_latency = 7;
 constexpr double shuffle_latency = 5;
 constexpr double reorder_window = 160;
 constexpr double streamed_bytes_per_cycle = 24;
-constexpr double copied_bytes_per_cycle = 32;
 constexpr double cache_ways = 8;
 constexpr double line_miss_cycles = 3;
 constexpr double tile_setup_cycles = 30;
-constexpr std::int64_t most_unrolled = 4;
 
 Motion either(Motion a, Motion b) {
   return moves(a) || moves(b) ? Motion::Far : Motion::None;
-}
-
-/// Targets have instructions that sum the products of narrow integers in pairs, and the absolute
-/// differences of bytes in eights.
-double narrow_total_speed(const Statement &statement) {
-  std::int64_t widest_read = 0;
-  bool has_differences = false;
-  bool has_products = false;
-  for (const Node &node : statement.nodes) {
-    if (node.kind == Kind::Read && !node.same_place(statement.nodes.back()))
-      widest_read = std::max<std::int64_t>(widest_read, int_size_in_bytes(node.type));
-    has_differences |= node.code == ABS_EXPR || node.code == ABSU_EXPR;
-    has_products |= node.code == MULT_EXPR && INTEGRAL_TYPE_P(node.type);
-  }
-  const bool widens =
-      widest_read < (has_products ? int_size_in_bytes(statement.nodes.back().type) : 4);
-  return widest_read == 1 && has_differences ? 16 : widest_read && widens ? 2 : 1;
 }
 
 } // namespace
@@ -398,7 +379,7 @@ double StatementCost::traffic(const TileShape &shape, const std::vector<Treatmen
   return locality == Locality::Cached ? 0 : locality == Locality::Reused ? cycles / 4 : cycles;
 }
 
-double StatementCost::loop_cost(const InnerAxis &axis, bool vectorized, Locality locality) const {
+Cycles StatementCost::loop_cost(const InnerAxis &axis, bool vectorized, Locality locality) const {
   TileShape shape{axis.direction};
   if (vectorized) {
     shape.across_lanes = axis.direction;
@@ -413,62 +394,19 @@ double StatementCost::loop_cost(const InnerAxis &axis, bool vectorized, Locality
       axis.carries
           ? (chain_latency(treatments, 0) + (axis.reloads ? forwarding_latency : 0)) / overlap
           : 0;
-  return std::max(used.cycles(), waiting) / shape.lanes + (used.setup + 3) / axis.trips +
-         traffic(shape, treatments, locality);
-}
-
-double StatementCost::original(const InnerAxis &axis, Locality locality) const {
-  const std::vector<Treatment> treatments = treat({axis.direction});
-  // A test that the loop does not change stands outside it. One on data often skips the loop.
-  Statement inside = statement_;
-  double share_run = 1;
-  for (Node &node : inside.nodes)
-    if (node.guard != Node::none && !moves(treatments[node.guard].inner)) {
-      node.guard = Node::none;
-      share_run = node.depends_on_data ? 0.5 : share_run;
-    }
-  // A row that the next loop out comes back to stays cached, wherever it lies.
-  const LoopId around =
-      statement_.loop == outside ? outside : nest_.outline.loops[statement_.loop].parent;
-  for (Node &node : inside.nodes)
-    if (around != outside && stride(node, axis.direction) == 1 && is_written(node) &&
-        !(nest_.atoms.varies_in(node.polynomial) & only(around)))
-      for (LoopId loop = around; loop != outside; loop = nest_.outline.loops[loop].parent)
-        node.polynomial = node.polynomial.substituted(loop, 0);
-  const bool reassociates = is_reduction(axis.direction);
-  const StatementCost loop(nest_, inside, machine_, windows_);
-  // Even at -O2, GCC takes a total, which needs no test for overlaps.
-  const bool is_tried = machine_.gcc_vectorizes || (flag_tree_loop_vectorize && reassociates);
-  const bool vectorized =
-      is_tried && statement_.share == Share::Whole && !statement_.branches_on_flag &&
-      !nest_.outline.has_check_in(statement_.loop) && (!axis.carries || reassociates) &&
-      loop.suits_vectorizer(axis.direction, Motion::Near);
-  // The library has vectors of its own, whatever the user's options.
-  if (statement_.was_one_call)
-    return static_cast<double>(int_size_in_bytes(statement_.nodes.back().type)) /
-               copied_bytes_per_cycle +
-           traffic({axis.direction}, treatments, locality);
-  // GCC unrolls the shortest loops, which then cost little to start, and whose chains overlap.
-  InnerAxis run = axis;
-  if (statement_.loop != outside && nest_.trips[statement_.loop].value_or(INT_MAX) <= most_unrolled)
-    run = {axis.direction, false, axis.trips * most_unrolled};
-  // Branches may skip a load nearly every time, as in `found || a[i]`, and they end chains.
-  for (Node &node : inside.nodes)
-    if (!vectorized && node.kind == Kind::Read && node.guard != Node::none &&
-        node.depends_on_data) {
-      node.polynomial = 0;
-      run.carries = false;
-    }
-  return share_run * loop.loop_cost(run, vectorized, locality) /
-         (is_tried && reassociates ? narrow_total_speed(statement_) : 1);
+  const double besides = (used.setup + 3) / axis.trips + traffic(shape, treatments, locality);
+  return {std::max(used.cycles(), waiting) / shape.lanes + besides,
+          used.cycles() / shape.lanes + besides};
 }
 
 double StatementCost::plain(const InnerAxis &axis, Locality locality) const {
   // A loop of a few steps spends most of them on what its one vector leaves.
   const bool is_ragged =
       axis.trips < std::min(2 * lanes(), 8) && !pow2p_hwi(std::lround(axis.trips));
-  return loop_cost(
-      axis, !is_ragged && kind_of_loop(axis.direction, axis.carries) >= LoopKind::Vector, locality);
+  return loop_cost(axis,
+                   !is_ragged && kind_of_loop(axis.direction, axis.carries) >= LoopKind::Vector,
+                   locality)
+      .all;
 }
 
 std::optional<double> StatementCost::tiled(const TileShape &shape,

@@ -25,6 +25,13 @@ enum class Locality : std::uint8_t {
   Cached, ///< All data is near.
 };
 
+struct Cycles {
+  double all;
+  double busy; ///< Without the waits for earlier iterations, which other statements can fill.
+
+  Cycles operator*(double factor) const { return {all * factor, busy * factor}; }
+};
+
 class StatementCost {
 public:
   StatementCost(const Nest &nest, const Statement &statement, const Machine &machine,
@@ -60,7 +67,10 @@ public:
   /// Whether a tile would, with its lanes along the loop.
   bool fills_vectors(const Direction &direction) const;
 
-  /// Whether all that it writes are totals, which GCC may gather in any order.
+  /// Whether all that it writes are totals...
+  bool gathers_totals(const Direction &direction) const;
+
+  /// ...which GCC may gather in any order.
   bool is_reduction(const Direction &direction) const;
 
   /// Empty unless all that it writes are floating-point extremes, which vector lanes can share out.
@@ -73,7 +83,7 @@ public:
   Slides slides(const Direction &direction, const Direction &across_rows = {}, int rows = 1) const;
 
   /// As the innermost loop of the source, under the user's options.
-  double original(const InnerAxis &axis, Locality locality) const;
+  Cycles original(const InnerAxis &axis, Locality locality) const;
 
   /// As a plain innermost loop.
   double plain(const InnerAxis &axis, Locality locality) const;
@@ -85,8 +95,15 @@ public:
 private:
   struct Usage;
   struct Timing;
-  bool suits_vectorizer(const Direction &direction, Motion widest) const;
-  double loop_cost(const InnerAxis &axis, bool vectorized, Locality locality) const;
+  enum class Trust : std::uint8_t {
+    Sure,   ///< For a loop that is handed to GCC.
+    Likely, ///< For the source's.
+  };
+  bool suits_vectorizer(const Direction &direction, Trust trust) const;
+  bool is_vectorized_in_source(const InnerAxis &axis) const;
+  double lift_invariant_tests(Statement &statement, const Direction &direction) const;
+  void pin_cached_rows(Statement &statement, const Direction &direction) const;
+  Cycles loop_cost(const InnerAxis &axis, bool vectorized, Locality locality) const;
   Usage usage(const TileShape &shape, const std::vector<Treatment> &treatments) const;
   Usage access_usage(size_t index, const TileShape &shape, const Treatment &own) const;
   Timing timing_of(const Node &node, int lanes) const;

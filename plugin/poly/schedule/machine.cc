@@ -112,16 +112,6 @@ bool can_shuffle(tree element, int lanes) {
   return VECTOR_MODE_P(mode) && (int_size_in_bytes(element) >= 4 || can_vec_perm_var_p(mode));
 }
 
-internal_fn function_of(const Node &node) {
-  if (!node.is_call())
-    return IFN_LAST;
-  if (gimple_call_internal_p(node.source))
-    return gimple_call_internal_fn(node.source);
-  return gimple_call_builtin_p(node.source, BUILT_IN_NORMAL)
-             ? associated_internal_fn(gimple_call_fndecl(node.source))
-             : IFN_LAST;
-}
-
 bool has_instruction(const Node &node, const Statement &statement, int lanes) {
   const internal_fn function = function_of(node);
   if (function == IFN_LAST || !direct_internal_fn_p(function) ||

@@ -60,9 +60,6 @@ bool can_mask_accesses(tree element, int lanes);
 /// Whether vectors of this many `element`s can have their lanes put in any order cheaply.
 bool can_shuffle(tree element, int lanes);
 
-/// GCC's name for the operation that a node calls, or IFN_LAST.
-internal_fn function_of(const Node &node);
-
 /// Whether the target does what a call does without one, in this many lanes.
 bool has_instruction(const Node &node, const Statement &statement, int lanes);
 

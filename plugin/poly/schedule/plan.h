@@ -3,6 +3,7 @@
 #pragma once
 
 #include "poly/model/dependences.h"
+#include "poly/model/extremes.h"
 #include "poly/schedule/expr.h"
 
 namespace ssaopt::poly {
@@ -95,7 +96,6 @@ inline bool moves(Motion motion) {
   return motion != Motion::None;
 }
 
-enum class Extreme : std::uint8_t { Greatest, Least };
 using Extremes = std::map<size_t, Extreme>; ///< By the node that writes one.
 
 /// A read finds its value where `source` had it `age` steps earlier, and `shift` lanes further on.

@@ -72,7 +72,12 @@ public:
   }
 
   double original_cycles(const std::vector<Dependence> &dependences, Locality locality) const {
-    double cycles = 0;
+    // While one statement of a loop waits for its chain, the core runs the others.
+    struct Load {
+      double busy = 0;
+      std::map<int, double> alone; ///< By position, which the cases of a statement share.
+    };
+    std::map<LoopId, Load> loads;
     for (size_t index = 0; index < nest_.statements.size(); ++index) {
       const Statement &statement = nest_.statements[index];
       InnerAxis axis{{}, false, 1};
@@ -80,9 +85,14 @@ public:
         axis = {{{statement.loop, 1}},
                 innermost_carries(dependences, index),
                 planning_.trips(statement.loop)};
-      cycles += planning_.weights[index] *
-                StatementCost(nest_, statement, planning_.machine, {}).original(axis, locality);
+      const Cycles own =
+          StatementCost(nest_, statement, planning_.machine, {}).original(axis, locality);
+      loads[statement.loop].busy += planning_.weights[index] * own.busy;
+      loads[statement.loop].alone[statement.position] += planning_.weights[index] * own.all;
     }
+    double cycles = 0;
+    for (const auto &[loop, load] : loads)
+      cycles += std::max(load.busy, std::ranges::max(load.alone | std::views::values));
     return cycles;
   }
 
@@ -96,7 +106,7 @@ private:
         return false;
       if (dependence.from == dependence.to && dependence.to != statement &&
           StatementCost(nest_, nest_.statements[dependence.to], planning_.machine, {})
-              .is_reduction({{loop, 1}}))
+              .gathers_totals({{loop, 1}}))
         return false;
       isl::map pairs = dependence.pairs;
       for (unsigned depth = 0; depth < outline_.loops[loop].depth; ++depth)
@@ -310,6 +320,18 @@ private:
     return size < multiple ? size : size / multiple * multiple;
   }
 
+  /// A chain that takes its terms from a vector loop overlaps with it only if the strips are short.
+  std::int64_t overlapping_strip(const Group &group, LoopId loop) const {
+    for (const auto &[index, domain] : group.domains)
+      if (const StatementCost cost = planning_.cost_of(index, group);
+          nest_.statements[index].loop == loop && outline_.is_innermost(loop) &&
+          group.strips.empty() && planning_.is_heavy(index) &&
+          innermost_carries(group.dependences, index) &&
+          cost.kind_of_loop({{loop, 1}}, true) == LoopKind::Outer)
+        return std::max(16, 4 * cost.lanes());
+    return INT64_MAX;
+  }
+
   Outcome in_strips(const Group &whole, LoopId loop, const Places &places = {}) {
     Group group = whole;
     const Variable first = planning_.variables.add(outline_.loops[loop].name + "_strip");
@@ -319,7 +341,7 @@ private:
     strip_ends_[first] = last;
     Outcome outcome = plan(std::move(group));
 
-    const std::int64_t size = strip_size(outcome, loop);
+    const std::int64_t size = std::min(strip_size(outcome, loop), overlapping_strip(whole, loop));
     // That keeps the scalars in registers.
     if (size == 1 && places.empty())
       return in_order(whole, loop);
