@@ -226,5 +226,23 @@ class Coordinates(Idiom):
                 f"{' '.join(steps)} }}\n{each(self.at('d', 'i + 1', 'k') + ' = sum[k];')} }}")
 
 
+class Relaxation(Idiom):
+    """A sweep in place that keeps its greatest change."""
+
+    def nest(self, _):
+        cell = self.at("c", "i + 1", "j + 1")
+        near = [self.at("c", "i + 1", "j"), self.at("c", "i", "j + 1"),
+                self.at(self.rng.choice("ac"), "i + 2", self.off("j + 1", "j"))]
+        change = self.rng.choice([f"{cell} - old"] + [f"sqrt({cell}) - old"] * self.real)
+        order = self.off(self.rng.choice("<>"), ">=", "<=")
+        searches = [f"if (change {order} total) total = change;", "total = MAX(change, total);",
+                    f"if (!(total {order} change)) total = change;"]
+        searches += ["total = fmax(total, fabs(change));", "total = fmin(total, change) + 0.0f;"] * self.real
+        return (f"total = {self.off('total', '0.0 / (m - m)') if self.real else 1};\n"
+                f"{self.upward('i', 0, 'n')} {self.upward('j', 0, self.off('m', 'i'))} {{ S old = {cell};\n"
+                f"{cell} = {self.blend(near)}; S change = {change};\n"
+                f"{self.off('', 'if (j > 0)', 'if (old > 0)')} {{ {self.rng.choice(searches)} }} }}")
+
+
 IDIOMS = [Intervals, RollingRows, RollingRows, Elimination, Sweeps, CopiedBack, SizedRows, Triangles,
-          Coordinates]
+          Coordinates, Relaxation]

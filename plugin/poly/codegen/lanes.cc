@@ -205,7 +205,7 @@ Lanes LaneOperations::best_lane(Extreme extreme, tree type, Lanes value) {
     value =
         better(extreme, type, value,
                {builder_.shuffle(value.value, value.value, [&](int lane) { return lane ^ half; })});
-  return {builder_.lane(value.value, 0)};
+  return {lane(value, type, 0)};
 }
 
 Lanes LaneOperations::call(const Node &node, const std::vector<Lanes> &operands) {

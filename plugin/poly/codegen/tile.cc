@@ -235,17 +235,11 @@ private:
         });
   }
 
-  /// Calls the library on the negative values that vector square roots met, for errno's sake.
+  /// Calls the library on the lowest value that vector square roots met, for errno's sake.
   void report_domain_errors() {
-    for (auto &[node, lowest] : lowest_roots_) {
-      const Lanes value{builder_.read(lowest)};
-      const Node &root = nodes_[node];
-      builder_.when(lanes_.compare(LT_EXPR, root.type, value, {build_zero_cst(root.type)}).value,
-                    profile_probability::very_unlikely(), [&] {
-                      for (int lane = 0; lane < shape_.lanes; ++lane)
-                        compute(builder_, root, {lanes_.lane(value, root.type, lane)});
-                    });
-    }
+    for (auto &[node, lowest] : lowest_roots_)
+      compute(builder_, nodes_[node],
+              {lanes_.best_lane(Extreme::Least, nodes_[node].type, {builder_.read(lowest)}).value});
   }
 
   Lanes index(size_t node, Copy copy) {

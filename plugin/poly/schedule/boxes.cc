@@ -345,7 +345,7 @@ private:
   std::int64_t least_lanes_length() const {
     const TileShape &shape = arrangement_.kernels[0].shape;
     if (!is_ragged_ || (!arrangement_.rows && planning_.source_cycles >= 0.5))
-      return std::max(shape.lanes / 2, 8);
+      return std::max(shape.lanes / 2, band_.group().fixed.empty() ? 8 : 16);
     if (!arrangement_.rows)
       return std::int64_t{8} * shape.width();
     const size_t main = arrangement_.kernels[0].statement;
@@ -457,9 +457,10 @@ void BoxWriter::describe_kernel(Outcome &outcome) const {
     return quoted(nest_.outline.loops[band_.loop_along(axis)].name);
   };
   BreakEven &sizes = outcome.break_even[kernel.statement];
+  sizes.inner = band_.loop_along(arrangement_.inner);
+  sizes.least_steps = steps_to_repay_setup();
   // Any few chains side by side beat one that waits for itself.
   if (kernel.is_repeatable && !is_ragged_ && shape.steps == 1 && planning_.source_cycles >= 2) {
-    sizes.inner = band_.loop_along(arrangement_.inner);
     for (const auto &[axis, size] :
          {std::pair(arrangement_.rows, shape.rows), std::pair(arrangement_.lanes, shape.width())})
       if (axis)
@@ -471,8 +472,6 @@ void BoxWriter::describe_kernel(Outcome &outcome) const {
                                                     ? std::max(2, 32 / shape.lanes)
                                                 : arrangement_.lanes ? 2
                                                                      : 4;
-  least[band_.loop_along(arrangement_.inner)] =
-      std::max(least[band_.loop_along(arrangement_.inner)], steps_to_repay_setup());
   outcome.wishes[band_.loop_along(arrangement_.inner)] = {
       kernel.panel_row_bytes ? std::min<std::int64_t>(arrangement_.depth, 48) : 1,
       arrangement_.depth ? arrangement_.depth : 1024};

@@ -106,8 +106,10 @@ struct BreakEven {
 
   bool has_slanted_edges = false;
 
-  /// A tile that gains even when it is part empty: its inner loop, and its size along the others.
-  LoopId inner = outside;
+  LoopId inner = outside;       ///< A tile's inner loop...
+  std::int64_t least_steps = 0; ///< ...and how long that must be, whatever the others are.
+
+  /// For a tile that gains even when it is part empty: its size along the other loops.
   std::map<LoopId, std::int64_t> tile{};
 };
 

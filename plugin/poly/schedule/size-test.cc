@@ -59,7 +59,9 @@ Expr is_large(const Nest &nest, const Statement &statement, const BreakEven &siz
   Expr has_lengths = 1;
   for (const auto &[minimum, length] : minimums)
     has_lengths = has_lengths && Expr(minimum) <= length;
-  const Expr has_instances = Expr(least_instances) <= instances;
+  Expr has_instances = Expr(least_instances) <= instances;
+  if (sizes.least_steps > 1 && lengths.contains(sizes.inner) && !nest.trips[sizes.inner])
+    has_instances = Expr(sizes.least_steps) <= lengths.at(sizes.inner) && has_instances;
   const auto differs = [&](const auto &entry) { return entry.second != lengths.begin()->second; };
   if (sizes.tile.empty() || std::ranges::none_of(lengths, differs))
     return has_lengths && has_instances;
