@@ -191,8 +191,8 @@ class Kernel:
     def header(self, counter, counters):
         first, end = "0", "n" if self.scratch and not self.chance() else self.rng.choice("nmp")
         if self.has_short_loops and len(counters) >= self.rng.choice([1, self.depth - 2, self.depth - 1]) > 0:
-            first, end = self.rng.choice(["0", "0", "0", "1", counters[0]]), str(self.rng.choice([2, 3, 3, 4, 5]))
-            end = f"{first} + {end}"
+            first = self.rng.choice(["0", "0", "0", "1", counters[0]])
+            end = f"{first} + {self.rng.choice([2, 3, 3, 4, 5])}"
         elif counters and self.rng.random() < 0.3:
             outer = self.rng.choice(counters)
             first, end = self.rng.choice([("0", outer), ("0", f"{outer} + 1"), (outer, end),

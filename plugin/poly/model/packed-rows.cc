@@ -77,7 +77,7 @@ private:
     const std::optional<Polynomial> stride = in_units(stride_);
     if (!column || !bend || !stride || atoms_.varies_in(*stride) || !atoms_.as_affine(row))
       return std::nullopt;
-    const isl::map cells = tuple_of(
+    isl::map cells = tuple_of(
         access.domain, {atoms_.to_isl(row, access.domain), atoms_.to_isl(*column, access.domain)});
     const isl::set all = cells_.unite(cells.range().intersect_params(context_)).coalesce();
     if (!ascends(all, *bend, *stride))
