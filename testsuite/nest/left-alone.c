@@ -23,6 +23,17 @@ double energy(int n, const double *x, const double *y) {
   return sum;
 }
 
+void pull(int n, const double *x, double *force) {
+  for (int i = 0; i < n; i++) { /* { dg-missed "clearly faster" } */
+    double sum = 0;
+    for (int j = 0; j < n; j++) {
+      const double square = (x[j] - x[i]) * (x[j] - x[i]) + 0.01;
+      sum += (x[j] - x[i]) / (square * sqrt(square));
+    }
+    force[i] = sum;
+  }
+}
+
 void outer_products(int n, const double *a, const double *b, double (*c)[n][n]) {
   for (int i = 0; i < n; i++)   /* { dg-missed "clearly faster" } */
     for (int j = 0; j < n; j++) /* { dg-missed "clearly faster" } */

@@ -60,10 +60,22 @@ void StatementCost::pin_cached_rows(Statement &statement, const Direction &direc
         node.polynomial = node.polynomial.substituted(loop, 0);
 }
 
+/// In a loop with no branch and no small arrays, GCC works out such terms in vectors, and adds them
+/// in order while it waits for the next.
+bool StatementCost::sums_roots(const Direction &direction) const {
+  constexpr unsigned most_straight_blocks = 3;
+  const class loop *source =
+      statement_.loop == outside ? nullptr : nest_.outline.loops[statement_.loop].source;
+  return source && source->num_nodes <= most_straight_blocks &&
+         std::ranges::none_of(nest_.arrays, &Array::is_temporary) &&
+         std::ranges::any_of(statement_.nodes, is_square_root) && gathers_totals(direction);
+}
+
 bool StatementCost::is_vectorized_in_source(const InnerAxis &axis) const {
   // Even at -O2, GCC takes a total, which needs no test for overlaps.
-  const bool is_tried = is_reduction(axis.direction) ? flag_tree_loop_vectorize
-                                                     : machine_.gcc_vectorizes && !axis.carries;
+  const bool is_tried = is_reduction(axis.direction) || sums_roots(axis.direction)
+                            ? flag_tree_loop_vectorize
+                            : machine_.gcc_vectorizes && !axis.carries;
   return is_tried && statement_.share == Share::Whole && !statement_.branches_on_flag &&
          !nest_.outline.has_check_in(statement_.loop) &&
          suits_vectorizer(axis.direction, Trust::Likely);

@@ -100,6 +100,7 @@ private:
     Likely, ///< For the source's.
   };
   bool suits_vectorizer(const Direction &direction, Trust trust) const;
+  bool sums_roots(const Direction &direction) const;
   bool is_vectorized_in_source(const InnerAxis &axis) const;
   double lift_invariant_tests(Statement &statement, const Direction &direction) const;
   void pin_cached_rows(Statement &statement, const Direction &direction) const;
