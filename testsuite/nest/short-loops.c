@@ -48,6 +48,16 @@ KERNEL void skipped_taps(int n, const float *in, float *out) {
     }
 }
 
+/* The guard must still look for zeros. */
+KERNEL void sparse_sums(int n, const double (*a)[n], const double (*b)[n], double (*c)[n]) {
+  for (int i = 0; i < n; i++) /* { dg-optimized "unrolled 'tap'.*without zeros" } */
+    for (int k = 0; k < n; k++)
+      if (a[i][k] != 0)
+        for (int j = 0; j < n - 2; j++)
+          for (int tap = 0; tap < 3; tap++)
+            c[i][j] += a[i][k] + b[k][j + tap];
+}
+
 int main(void) {
   enum { N = 101 };
   static float in[N * N];
@@ -56,6 +66,11 @@ int main(void) {
   double *values = numbers(N * N);
   for (int i = 0; i < N * N; i++)
     in[i] = (float)values[i];
+  double *sums = numbers(N * N);
+  sparse_sums(N, (void *)values, (void *)values, (void *)sums);
+  values[N + 5] = 0;
+  sparse_sums(N, (void *)values, (void *)values, (void *)sums);
+  show_and_free(sums, N * N);
   free(values);
   nearest(N, (void *)in, (void *)(in + 3 * N), found);
   show(found, sizeof found);
@@ -67,3 +82,4 @@ int main(void) {
 
 /* { dg-final { same-as-plain } } */
 /* { dg-final { new-loops-ran } } */
+/* { dg-final { scan-paths 1 "has a zero" } } */

@@ -171,14 +171,15 @@ bool is_private(const Nest &nest, int index) {
          });
 }
 
-/// Drops the writes whose every reader has been given the value directly.
+/// Drops the writes whose every reader has been given the value directly. What a scan writes is for
+/// the guard to read.
 void drop_unread_writes(Nest &nest) {
   for (int array = 0; static_cast<size_t>(array) < nest.arrays.size(); ++array) {
     if (!is_private(nest, array))
       continue;
     const std::vector<Event> events = events_on(nest, array);
     for (const Event &write : events)
-      if (write.writes() && !write.node().length &&
+      if (write.writes() && !write.node().length && !write.statement->is_scan &&
           std::ranges::none_of(events, [&](const Event &read) {
             return read.node().kind == Node::Kind::Read &&
                    !read.cells().range().is_disjoint(write.cells().range());
