@@ -72,10 +72,16 @@ bool StatementCost::sums_roots(const Direction &direction) const {
 }
 
 bool StatementCost::is_vectorized_in_source(const InnerAxis &axis) const {
-  // Even at -O2, GCC takes a total, which needs no test for overlaps.
-  const bool is_tried = is_reduction(axis.direction) || sums_roots(axis.direction)
-                            ? flag_tree_loop_vectorize
-                            : machine_.gcc_vectorizes && !axis.carries;
+  const auto stores = [&](const Statement &own) {
+    return own.loop == statement_.loop && std::ranges::any_of(own.nodes, [&](const Node &node) {
+             return node.kind == Kind::Write && !nest_.arrays[node.array].is_scalar;
+           });
+  };
+  // Even at -O2, GCC takes a total and its terms, which need no test for overlaps.
+  const bool needs_no_test = is_reduction(axis.direction) || sums_roots(axis.direction) ||
+                             (!axis.carries && std::ranges::none_of(nest_.statements, stores));
+  const bool is_tried =
+      needs_no_test ? flag_tree_loop_vectorize : machine_.gcc_vectorizes && !axis.carries;
   return is_tried && statement_.share == Share::Whole && !statement_.branches_on_flag &&
          !nest_.outline.has_check_in(statement_.loop) &&
          suits_vectorizer(axis.direction, Trust::Likely);

@@ -320,16 +320,15 @@ private:
     return size < multiple ? size : size / multiple * multiple;
   }
 
-  /// A chain that takes its terms from a vector loop overlaps with it only if the strips are short.
-  std::int64_t overlapping_strip(const Group &group, LoopId loop) const {
+  /// A statement of the innermost `loop` that waits for itself, and so keeps out of vectors.
+  std::optional<size_t> chain_in(const Group &group, LoopId loop) const {
     for (const auto &[index, domain] : group.domains)
-      if (const StatementCost cost = planning_.cost_of(index, group);
-          nest_.statements[index].loop == loop && outline_.is_innermost(loop) &&
+      if (nest_.statements[index].loop == loop && outline_.is_innermost(loop) &&
           group.strips.empty() && planning_.is_heavy(index) &&
           innermost_carries(group.dependences, index) &&
-          cost.kind_of_loop({{loop, 1}}, true) == LoopKind::Outer)
-        return std::max(16, 4 * cost.lanes());
-    return INT64_MAX;
+          planning_.cost_of(index, group).kind_of_loop({{loop, 1}}, true) == LoopKind::Outer)
+        return index;
+    return std::nullopt;
   }
 
   Outcome in_strips(const Group &whole, LoopId loop, const Places &places = {}) {
@@ -341,7 +340,16 @@ private:
     strip_ends_[first] = last;
     Outcome outcome = plan(std::move(group));
 
-    const std::int64_t size = std::min(strip_size(outcome, loop), overlapping_strip(whole, loop));
+    std::int64_t size = strip_size(outcome, loop);
+    // If strips are short, the core runs a chain beside the vectors that work out its next terms.
+    if (const std::optional<size_t> chain = chain_in(whole, loop)) {
+      const StatementCost cost = planning_.cost_of(*chain, whole);
+      const double waiting =
+          planning_.weights[*chain] *
+          cost.plain({{{loop, 1}}, true, planning_.trips(loop)}, Locality::Cached);
+      size = std::min<std::int64_t>(size, std::max(16, 4 * cost.lanes()));
+      outcome.cycles = std::max(outcome.cycles - waiting, std::min(outcome.cycles, waiting));
+    }
     // That keeps the scalars in registers.
     if (size == 1 && places.empty())
       return in_order(whole, loop);
