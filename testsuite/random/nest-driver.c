@@ -17,6 +17,7 @@ struct run {
   const struct kernel *kernel;
   int n, m, p;
   long ld;
+  bool has_zeros;
   char *origins[ARRAYS];
   long lowest[ARRAYS], highest[ARRAYS];
 };
@@ -50,7 +51,7 @@ static void generate(char *origin, int array, long from, long to) {
   for (long offset = from; offset < to; offset += size) {
     unsigned long long bits = (unsigned long long)(offset + array * 7919L) * 0x9e3779b97f4a7c15ULL;
     bits = (bits ^ bits >> 29) * 0xbf58476d1ce4e5b9ULL >> 40;
-    const double real = (double)(bits % 2001) / 1000 - 1;
+    const double real = current.has_zeros && bits % 5 == 0 ? 0 : (double)(bits % 2001) / 1000 - 1;
     const float single = (float)real;
     const enum element element = current.kernel->element;
     bits = element == FLAGS ? bits % 2 : bits % 5 ? bits : 0;
@@ -94,17 +95,20 @@ static char *reserve(int protection) {
   return (char *)mmap(nullptr, 2L * HALF, protection, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) + HALF;
 }
 
-// Copies from data that is generated once for each nest, as far as it is needed.
+// Copies from data that is kept from trial to trial, and generated as far as it is needed.
 static void fill(char *origin, int array, long from, long to) {
   static char *data[ARRAYS];
   static const struct kernel *owner[ARRAYS];
+  static bool has_zeros[ARRAYS];
   static long reach[ARRAYS];
   data[array] = data[array] ? data[array] : reserve(PROT_READ | PROT_WRITE);
-  const long known = owner[array] == current.kernel ? reach[array] : 0;
+  const long known =
+      owner[array] == current.kernel && has_zeros[array] == current.has_zeros ? reach[array] : 0;
   const long wanted = labs(from) > labs(to) ? labs(from) : labs(to);
   generate(data[array], array, -wanted, -known);
   generate(data[array], array, known, wanted);
   owner[array] = current.kernel;
+  has_zeros[array] = current.has_zeros;
   reach[array] = wanted > known ? wanted : known;
   memcpy(origin + from, data[array] + from, to - from);
 }
@@ -180,6 +184,7 @@ int main(void) {
         current.ld = kernel->spelling == VARIABLE ? 1 + rand() % 20 : rand() % 20;
       if (trial == 5 && kernel->is_signed && kernel->spelling != VARIABLE)
         current.ld = -current.ld;
+      current.has_zeros = trial >= 10;
       offsets[0] = rand() % 3;
       offsets[1] = kernel->spelling == FLAT && current.ld > 100 && rand() % 3 ? 100L * FIXED_ROW
                                                                               : rand() % 3;

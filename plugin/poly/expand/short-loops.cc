@@ -8,6 +8,8 @@
 namespace ssaopt::poly {
 namespace {
 
+constexpr std::int64_t most_unrolled_steps = 9;
+
 class Unroller {
 public:
   Unroller(Nest &nest, LoopId loop, LanesFor lanes_for)
@@ -82,7 +84,6 @@ private:
 
   /// Empty if there would be too much.
   std::vector<Statement> written_out() const {
-    constexpr std::int64_t most_steps = 9;
     constexpr size_t most_nodes = 200;
     isl::set counts = isl::set::empty(universe(nest_.context.ctx(), 1).space());
     size_t nodes = 0;
@@ -91,7 +92,7 @@ private:
       nodes += all_[index].nodes.size();
     }
     const isl::val span = counts.dim_max_val(0).sub(counts.dim_min_val(0));
-    if (!span.lt(most_steps) || nodes * (integer_of(span) + 1) > most_nodes)
+    if (!span.lt(most_unrolled_steps) || nodes * (integer_of(span) + 1) > most_nodes)
       return {};
     std::vector<Statement> steps;
     const std::int64_t start = integer_of(counts.dim_min_val(0));
@@ -194,8 +195,8 @@ void drop_unread_writes(Nest &nest) {
 std::vector<std::string> unroll_short_loops(Nest &nest, LanesFor lanes_for) {
   std::vector<std::string> done;
   for (auto loop = static_cast<LoopId>(nest.outline.loops.size()); --loop > 0;)
-    if (nest.trips[loop] && nest.outline.is_innermost(loop) &&
-        Unroller(nest, loop, lanes_for).run()) {
+    if (nest.trips[loop].value_or(INT_MAX) <= most_unrolled_steps &&
+        nest.outline.is_innermost(loop) && Unroller(nest, loop, lanes_for).run()) {
       drop_unread_writes(nest);
       done.push_back("unrolled " + quoted(nest.outline.loops[loop].name));
     }

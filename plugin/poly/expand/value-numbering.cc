@@ -7,18 +7,11 @@ namespace {
 
 using Kind = Node::Kind;
 
-bool may_overlap(const Node &one, const Node &other) {
-  if (!one.is_access() || !other.is_access() || one.array != other.array)
-    return false;
-  const std::optional<std::int64_t> gap = (one.polynomial - other.polynomial).as_constant();
-  return !gap || (*gap < int_size_in_bytes(other.type) && -*gap < int_size_in_bytes(one.type));
-}
-
 /// The node that has what `read` would give.
 std::optional<int> known_cell(const std::vector<Node> &nodes, const Node &read) {
   for (int index = static_cast<int>(nodes.size()); index-- > 0;) {
     const Node &earlier = nodes[index];
-    if (!may_overlap(earlier, read))
+    if (!earlier.may_overlap(read))
       continue;
     if (earlier.same_place(read) && earlier.guard == Node::none)
       return earlier.kind == Kind::Write ? earlier.operands[0] : index;
@@ -43,7 +36,7 @@ std::optional<int> known_value(const std::vector<Node> &nodes, const Node &node)
 void drop_overwritten(Statement &statement, const Node &write) {
   for (int index = static_cast<int>(statement.nodes.size()); index-- > 0;) {
     const Node &earlier = statement.nodes[index];
-    if (earlier.kind == Kind::Read && may_overlap(earlier, write))
+    if (earlier.kind == Kind::Read && earlier.may_overlap(write))
       return;
     if (earlier.kind == Kind::Write && earlier.same_place(write))
       erase({&statement, index});

@@ -77,7 +77,7 @@ void lay_out(Nest &nest, int index, const std::vector<Node *> &accesses) {
       nest.atoms[*nest.atoms.base_of(accesses[0]->polynomial)].kind == Atom::Kind::Row;
   std::optional<Layout> layout = find_layout(nest.atoms, offsets, cells);
   if (!layout && !has_table)
-    layout = find_packed_layout(nest.atoms, offsets, nest.context, Rows::Apart, cells);
+    layout = find_packed_layout(nest.atoms, offsets, nest.context, RowEnds::Apart, cells);
   if (!layout)
     refuse(Reason::NotAffine, "a subscript of " + quoted(nest.arrays[index].name) + " near " +
                                   line_of(accesses[0]->source) +

@@ -48,7 +48,7 @@ RangeCheck Assumptions::range_check(const Sum &sum, const isl::set &safe) {
   const std::vector<Offset> values{{value, control_.domain(where).intersect_params(safe), 1}};
   std::optional<Layout> layout = find_layout(nest_.atoms, values, ignored);
   if (!layout)
-    layout = find_packed_layout(nest_.atoms, values, safe, Rows::MayTouch, ignored);
+    layout = find_packed_layout(nest_.atoms, values, safe, RowEnds::MayTouch, ignored);
   if (!layout)
     refuse_as_not_linear(where);
   return {*layout, least, most, sum.is_in_source};

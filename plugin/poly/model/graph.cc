@@ -164,18 +164,12 @@ void Graph::check_swaps() const {
   const auto is_swap = [&](const Node &write) {
     return std::ranges::contains(stores, write.source);
   };
-  const auto size_of = [](const Node &write) {
-    return write.length ? write.length->as_constant().value_or(INT64_MAX)
-                        : int_size_in_bytes(write.type);
-  };
   for (int one : effects)
     for (int other : effects) {
       const Node &swap = operations[one].node;
       const Node &write = operations[other].node;
-      if (write.kind != Kind::Write || write.array != swap.array || !is_swap(swap))
-        continue;
-      const std::optional<std::int64_t> gap = (write.polynomial - swap.polynomial).as_constant();
-      if (!gap || (*gap < size_of(swap) && -*gap < size_of(write) && (*gap || !is_swap(write))))
+      if (write.kind == Kind::Write && is_swap(swap) && write.may_overlap(swap) &&
+          !(is_swap(write) && write.polynomial == swap.polynomial))
         refuse(Reason::NotAffine,
                line_of(write.source) + " may overwrite a pointer that the loops swap");
     }

@@ -53,6 +53,17 @@ Node Node::of_scalar(Kind kind, tree type, int array, std::vector<int> operands)
   return node;
 }
 
+bool Node::may_overlap(const Node &other) const {
+  const auto size_of = [](const Node &access) {
+    return access.length ? access.length->as_constant().value_or(INT64_MAX)
+                         : int_size_in_bytes(access.type);
+  };
+  if (!is_access() || !other.is_access() || array != other.array)
+    return false;
+  const std::optional<std::int64_t> gap = (polynomial - other.polynomial).as_constant();
+  return !gap || (*gap < size_of(other) && -*gap < size_of(*this));
+}
+
 void Node::go_to(const Node &place) {
   array = place.array;
   polynomial = place.polynomial;

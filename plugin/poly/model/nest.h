@@ -74,6 +74,9 @@ struct Node {
     return array == other.array && polynomial == other.polynomial &&
            types_compatible_p(type, other.type);
   }
+
+  /// Whether two accesses of one instance might share a byte.
+  bool may_overlap(const Node &other) const;
 };
 
 /// GCC's name for the operation that a node calls, or IFN_LAST.

@@ -5,8 +5,8 @@ namespace {
 
 class Unpacker {
 public:
-  Unpacker(Atoms &atoms, const isl::set &context, Rows rows, std::int64_t unit)
-      : atoms_(atoms), context_(context), gap_(rows == Rows::Apart ? 1 : 0), unit_(unit),
+  Unpacker(Atoms &atoms, const isl::set &context, RowEnds ends, std::int64_t unit)
+      : atoms_(atoms), context_(context), gap_(ends == RowEnds::Apart ? 1 : 0), unit_(unit),
         cells_(isl::set::empty(universe(context.ctx(), 2).space())) {}
 
   /// Finds the row and column of an access that fit those of the accesses before. The first one
@@ -110,7 +110,7 @@ private:
 } // namespace
 
 std::optional<Layout> find_packed_layout(Atoms &atoms, const std::vector<Offset> &offsets,
-                                         const isl::set &context, Rows rows,
+                                         const isl::set &context, RowEnds ends,
                                          std::vector<isl::map> &subscripts) {
   const std::optional<std::int64_t> unit = offsets[0].width.as_constant();
   if (!unit || std::ranges::any_of(offsets, [&](const Offset &own) { return own.width != *unit; }))
@@ -120,7 +120,7 @@ std::optional<Layout> find_packed_layout(Atoms &atoms, const std::vector<Offset>
   std::ranges::stable_sort(order, std::greater(), [&](size_t index) {
     return popcount_hwi(atoms.varies_in(offsets[index].bytes));
   });
-  Unpacker unpacker(atoms, context, rows, *unit);
+  Unpacker unpacker(atoms, context, ends, *unit);
   subscripts.resize(offsets.size());
   for (size_t index : order)
     if (const std::optional<isl::map> cells = unpacker.add(offsets[index]))

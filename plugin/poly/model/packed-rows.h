@@ -10,11 +10,11 @@ namespace ssaopt::poly {
 
 /// Whether a row may begin with the value that the one before ends with. Only the extent of such a
 /// layout is of use.
-enum class Rows : std::uint8_t { Apart, MayTouch };
+enum class RowEnds : std::uint8_t { Apart, MayTouch };
 
 /// As `find_layout`, for the parameters in `context`.
 std::optional<Layout> find_packed_layout(Atoms &atoms, const std::vector<Offset> &offsets,
-                                         const isl::set &context, Rows rows,
+                                         const isl::set &context, RowEnds ends,
                                          std::vector<isl::map> &subscripts);
 
 } // namespace ssaopt::poly

@@ -464,6 +464,13 @@ Arrangement choose_arrangement(const Planning &planning, const Band &band) {
   return Chooser(planning, band).choose();
 }
 
+std::int64_t block_rows(const Machine &machine, const Arrangement &arrangement) {
+  const Kernel &kernel = arrangement.kernels[0];
+  const std::int64_t row_bytes = arrangement.depth * kernel.panel_row_bytes / kernel.shape.width();
+  const std::int64_t rows = machine.l2_bytes / 2 / std::max<std::int64_t>(row_bytes, 1024);
+  return std::max<std::int64_t>(rows / kernel.shape.rows, 1) * kernel.shape.rows;
+}
+
 Kernel narrowed(const Kernel &kernel) {
   Kernel narrow = kernel;
   narrow.shape.vectors = 1;

@@ -41,6 +41,9 @@ struct Arrangement {
 
 Arrangement choose_arrangement(const Planning &planning, const Band &band);
 
+/// Rows of the operand that the panel is multiplied with: as many as fill half of L2.
+std::int64_t block_rows(const Machine &machine, const Arrangement &arrangement);
+
 /// `kernel` with one vector a row and nothing packed.
 Kernel narrowed(const Kernel &kernel);
 

@@ -322,9 +322,10 @@ private:
 
   /// A statement of the innermost `loop` that waits for itself, and so keeps out of vectors.
   std::optional<size_t> chain_in(const Group &group, LoopId loop) const {
+    if (!outline_.is_innermost(loop) || !group.strips.empty())
+      return std::nullopt;
     for (const auto &[index, domain] : group.domains)
-      if (nest_.statements[index].loop == loop && outline_.is_innermost(loop) &&
-          group.strips.empty() && planning_.is_heavy(index) &&
+      if (nest_.statements[index].loop == loop && planning_.is_heavy(index) &&
           innermost_carries(group.dependences, index) &&
           planning_.cost_of(index, group).kind_of_loop({{loop, 1}}, true) == LoopKind::Outer)
         return index;
