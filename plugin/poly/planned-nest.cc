@@ -7,7 +7,10 @@
 #include "poly/expand/short-loops.h"
 #include "poly/expand/windows.h"
 #include "poly/model/build.h"
+#include "poly/model/increments.h"
 #include "poly/planned-nest.h"
+#include "poly/schedule/group.h"
+#include "poly/schedule/guard.h"
 #include "poly/schedule/in-order.h"
 #include "poly/schedule/machine.h"
 #include "poly/schedule/plan-text.h"
@@ -71,10 +74,11 @@ Versions plan_expansion(const Nest &model, const IslContext &context, const Goal
   return versions;
 }
 
-Versions plan_speed(Nest &nest, const IslContext &context, const Goal &goal) {
+Versions plan_speed(Nest &nest, const IslContext &context, const Goal &goal,
+                    std::vector<std::string> changes = {}) {
   anchor_windows(nest);
   expand_scalars(nest);
-  std::vector<std::string> changes = unroll_short_loops(nest, Machine::lanes_for);
+  changes.append_range(unroll_short_loops(nest, Machine::lanes_for));
   changes.append_range(map_scalars_onto_elements(nest));
   dump_within_budget(context, [&] {
     dump_model(nest);
@@ -85,13 +89,95 @@ Versions plan_speed(Nest &nest, const IslContext &context, const Goal &goal) {
   return plan_versions(nest, context, goal, changes);
 }
 
+Checked<Versions> unless_refused(const std::function<Versions()> &plan) {
+  try {
+    Versions versions = plan();
+    for (const auto &version : versions)
+      if (terms_in(version->plan.guard) + terms_in(version->plan.body) > most_terms)
+        refuse(Reason::OverBudget, "its new bounds and run-time tests would be too large");
+    return versions;
+  } catch (const Refusal &refusal) {
+    return refusal;
+  } catch (const isl::exception &failure) {
+    dump_line(std::string("isl: ") + failure.what());
+    return Refusal{Reason::OverBudget, "it is too complex to analyse within the budget"};
+  }
+}
+
+/// Models the nest for the case that each of some values is 1.
+using Modeller = std::function<Nest(const std::vector<tree> &ones)>;
+
+/// Plans for any increments, and for increments of 1 if that case differs.
+Versions plan_by_increments(const Modeller &model, const IslContext &context, const Goal &goal) {
+  Nest nest = model({});
+  std::vector<tree> increments;
+  Expr are_ones = 1;
+  for (AtomId id : find_increments(nest)) {
+    increments.push_back(nest.atoms[id].value);
+    are_ones = are_ones && equal(to_expr(Polynomial::of_atom(id), nest.atoms), 1);
+  }
+  if (increments.empty())
+    return plan_speed(nest, context, goal);
+
+  Checked<Versions> general = unless_refused([&] { return plan_speed(nest, context, goal); });
+  Checked<Versions> contiguous = unless_refused([&] {
+    Nest special = model(increments);
+    return plan_speed(special, context, goal, {"for increments of 1"});
+  });
+  if (!general && !contiguous)
+    throw Refusal(general.refusal());
+  if (!general)
+    return std::move(*contiguous);
+  const auto is_like = [&](const Version &special) {
+    const Version &any = *general->front();
+    return any.cycles < special.cycles * least_gain && any.gain < special.gain * least_gain;
+  };
+  if (contiguous ? is_like(*contiguous->front()) && !goal.force
+                 : contiguous.refusal().reason != Reason::Unprofitable)
+    return std::move(*general);
+  Versions all = contiguous ? std::move(*contiguous) : Versions();
+  for (std::unique_ptr<Version> &version : *general) {
+    add_to_guard(version->plan, equal(are_ones, 0), "its increments are 1");
+    all.push_back(std::move(version));
+  }
+  return all;
+}
+
 } // namespace
 
 struct PlannedNest::Parts {
-  Parts(Outline shape, const Goal &aim) : outline(std::move(shape)), goal(aim) {}
+  Parts(class loop *loop, const Goal &aim) : root(loop), goal(aim) {}
 
-  Outline outline;
+  Versions plan(Surroundings &surroundings) {
+    Outline outline(root, surroundings.flow_rank);
+    Region region = Region::of_loop(root);
+    if (Checked<> possible = Versioning::check(region); !possible)
+      throw Refusal(possible.refusal());
+    if (region.entries().size() > 1) {
+      region.split_header().value();
+      surroundings.walker.emplace();
+    }
+
+    const auto model_with = [&](const std::vector<tree> &ones) {
+      context.allow(model_budget);
+      Nest nest = build_model(outlines.emplace_back(outline),
+                              goal.only_expands ? Phis::Apart : Phis::Shared, ones,
+                              *surroundings.walker, context.get());
+      if (dump_file)
+        dump_line("nest at " + line_of(region.location()) + ", assuming " + text_of(nest.context));
+      return nest;
+    };
+    Versions all = goal.only_expands ? plan_expansion(model_with({}), context, goal)
+                                     : plan_by_increments(model_with, context, goal);
+    for (const auto &version : all)
+      if (dump_file)
+        dump_line(to_text(version->plan, version->nest));
+    return all;
+  }
+
+  class loop *root;
   Goal goal;
+  std::deque<Outline> outlines; ///< Each model adds to its own.
   IslContext context;
   Versions versions;
 };
@@ -108,40 +194,13 @@ PlannedNest::~PlannedNest() = default;
 
 Checked<PlannedNest> PlannedNest::plan(class loop *root, Surroundings &surroundings,
                                        const Goal &goal) {
-  std::unique_ptr<Parts> parts;
-  try {
-    parts = std::make_unique<Parts>(Outline(root, surroundings.flow_rank), goal);
-    Region region = Region::of_loop(root);
-    if (Checked<> possible = Versioning::check(region); !possible)
-      return possible.refusal();
-    if (region.entries().size() > 1) {
-      region.split_header().value();
-      surroundings.walker.emplace();
-    }
-
-    const IslContext &context = parts->context;
-    context.allow(model_budget);
-    Nest nest = build_model(parts->outline, parts->outline.results(),
-                            goal.only_expands ? Phis::Apart : Phis::Shared, *surroundings.walker,
-                            context.get());
-    if (dump_file)
-      dump_line("nest at " + line_of(region.location()) + ", assuming " + text_of(nest.context));
-    parts->versions =
-        goal.only_expands ? plan_expansion(nest, context, goal) : plan_speed(nest, context, goal);
-    for (const auto &version : parts->versions) {
-      if (terms_in(version->plan.guard) + terms_in(version->plan.body) > most_terms)
-        refuse(Reason::OverBudget, "its new bounds and run-time tests would be too large");
-      if (dump_file)
-        dump_line(to_text(version->plan, version->nest));
-    }
-    context.allow(0);
-    return PlannedNest(std::move(parts));
-  } catch (const Refusal &refusal) {
-    return refusal;
-  } catch (const isl::exception &failure) {
-    dump_line(std::string("isl: ") + failure.what());
-    return Refusal{Reason::OverBudget, "it is too complex to analyse within the budget"};
-  }
+  auto parts = std::make_unique<Parts>(root, goal);
+  Checked<Versions> versions = unless_refused([&] { return parts->plan(surroundings); });
+  if (!versions)
+    return versions.refusal();
+  parts->versions = std::move(*versions);
+  parts->context.allow(0);
+  return PlannedNest(std::move(parts));
 }
 
 std::string PlannedNest::summary() const {
@@ -162,8 +221,8 @@ std::string PlannedNest::text() const {
 std::vector<FastPath> PlannedNest::apply() const {
   std::vector<FastPath> paths;
   for (const auto &version : parts_->versions)
-    paths.push_back(generate(version->nest, version->plan, parts_->goal,
-                             Region::of_loop(parts_->outline.loops[0].source)));
+    paths.push_back(
+        generate(version->nest, version->plan, parts_->goal, Region::of_loop(parts_->root)));
   return paths;
 }
 

@@ -125,8 +125,10 @@ private:
   std::unique_ptr<Version> finish(Attempt &attempt) const {
     context_.allow(guard_budget);
     Outcome &outcome = attempt.outcome;
-    dump_line("estimated gain: " + std::to_string(before_ / outcome.cycles));
-    auto &[nest, plan] = *attempt.version;
+    auto &[nest, plan, cycles, gain] = *attempt.version;
+    cycles = outcome.cycles;
+    gain = before_ / cycles;
+    dump_line("estimated gain: " + std::to_string(gain));
     plan.body = std::move(outcome.code);
     plan.windows = outcome.windows;
     plan.panel_bytes = outcome.panel_bytes;

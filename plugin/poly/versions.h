@@ -14,6 +14,8 @@ struct Version {
 
   Nest nest;
   Plan plan;
+  double cycles = 0; ///< The cost model's estimate for the plan...
+  double gain = 0;   ///< ...and how many times as many the source takes.
 };
 
 /// In the order in which the program tries them.

@@ -90,7 +90,7 @@ def main():
             if own_level == level:
                 rows.append([gain(variant, routine, n) for n in sizes])
                 print(f"{variant:14}" + "".join(f"{each:7.2f}" for each in rows[-1]), flush=True)
-        for title, summary in [("geometric mean", geometric_mean), ("lowest", min)]:
+        for title, summary in [("geometric mean", geometric_mean), ("lowest", min)] if rows else []:
             print(f"{title:14}" + "".join(f"{summary(column):7.2f}" for column in zip(*rows)))
 
 

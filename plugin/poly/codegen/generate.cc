@@ -44,11 +44,8 @@ public:
         versioning_(versioning), builder_(versioning.guard(), versioning.memory(), location),
         values_(nest, plan, builder_) {
     // All but the size test belongs to the fast path, where it costs small nests no registers.
-    const auto is_size_test = [](const Step &step) {
-      const auto *require = std::get_if<Require>(&step.action);
-      return require && require->is_size_test;
-    };
-    const auto rest = std::find_if(plan.guard.rbegin(), plan.guard.rend(), is_size_test).base();
+    const auto rest =
+        std::ranges::find_if(plan.guard | std::views::reverse, &Step::is_size_test).base();
     emit(Code(plan.guard.begin(), rest));
     generated_.first = builder_.split()->dest;
     values_.declare_registers();

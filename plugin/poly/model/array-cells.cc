@@ -94,16 +94,12 @@ void lay_out(Nest &nest, int index, const std::vector<Node *> &accesses) {
 
 /// The run-time values in the nest's bounds and strides.
 std::set<AtomId> sizes_of(const Nest &nest) {
-  std::set<AtomId> sizes;
-  for (const Statement &statement : nest.statements) {
-    for (const isl::id &parameter :
-         parameters_of(statement.domain.gist_params(statement.domain.params())))
-      sizes.insert(*Atoms::atom_of(parameter));
+  std::set<AtomId> sizes = inputs_of_bounds(nest);
+  for (const Statement &statement : nest.statements)
     for (const Node &node : statement.nodes)
       for (const auto &term : node.polynomial.terms())
         if (term.first.size() > 1)
           sizes.insert(term.first.begin(), term.first.end());
-  }
   return sizes;
 }
 

@@ -68,6 +68,12 @@ LoopSet Atoms::varies_in(const Polynomial &polynomial) const {
   return loops;
 }
 
+Monomial Atoms::fixed_part(const Monomial &monomial) const {
+  Monomial fixed = monomial;
+  std::erase_if(fixed, [&](AtomId id) { return atoms_[id].varies_in != 0; });
+  return fixed;
+}
+
 std::optional<AtomId> Atoms::base_of(const Polynomial &address) const {
   std::optional<AtomId> base;
   for (const auto &[monomial, coefficient] : address.terms())

@@ -73,6 +73,9 @@ public:
 
   LoopSet varies_in(const Polynomial &polynomial) const;
 
+  /// The factors that are the same throughout the nest.
+  Monomial fixed_part(const Monomial &monomial) const;
+
   /// The pointer that `address` is an offset from, if it has exactly one.
   std::optional<AtomId> base_of(const Polynomial &address) const;
 

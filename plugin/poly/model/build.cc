@@ -19,13 +19,14 @@ constexpr size_t most_parameters = 24;
 
 class ModelBuilder {
 public:
-  ModelBuilder(Nest &nest, Phis style, AliasWalker &walker, isl::ctx context)
+  ModelBuilder(Nest &nest, Phis style, const std::vector<tree> &ones, AliasWalker &walker,
+               isl::ctx context)
       : nest_(nest), outline_(nest.outline), invariants_(outline_, walker),
-        evolution_(outline_, nest.atoms, invariants_),
+        evolution_(outline_, nest.atoms, invariants_, ones),
         control_(outline_, nest.atoms, evolution_, style == Phis::Shared, context), style_(style) {}
 
-  void build(const std::vector<tree> &outputs) {
-    Graph graph(nest_, control_, evolution_, invariants_, outputs, style_);
+  void build() {
+    Graph graph(nest_, control_, evolution_, invariants_, outline_.results(), style_);
     count_trips();
     assume_loops_run();
     nest_.rotations = evolution_.rotations();
@@ -111,10 +112,10 @@ private:
 
 } // namespace
 
-Nest build_model(Outline &outline, const std::vector<tree> &outputs, Phis style,
-                 AliasWalker &walker, isl::ctx context) {
+Nest build_model(Outline &outline, Phis style, const std::vector<tree> &ones, AliasWalker &walker,
+                 isl::ctx context) {
   Nest nest(outline, context);
-  ModelBuilder(nest, style, walker, context).build(outputs);
+  ModelBuilder(nest, style, ones, walker, context).build();
   return nest;
 }
 

@@ -5,8 +5,8 @@
 
 namespace ssaopt::poly {
 
-/// Models the nest, whose header has one entry. `outputs` are the names that escape it.
-Nest build_model(Outline &outline, const std::vector<tree> &outputs, Phis style,
-                 AliasWalker &walker, isl::ctx context);
+/// Models the nest, whose header has one entry. The model holds only if each of the `ones` is 1.
+Nest build_model(Outline &outline, Phis style, const std::vector<tree> &ones, AliasWalker &walker,
+                 isl::ctx context);
 
 } // namespace ssaopt::poly

@@ -156,7 +156,8 @@ Form Evolution::opaque(tree value) {
   tree type = TREE_TYPE(value);
   const Polynomial atom =
       atoms_.add({POINTER_TYPE_P(type) ? AtomKind::Pointer : AtomKind::Input, outside, value});
-  if (TREE_CODE(value) == SSA_NAME && is_probably_one(value))
+  if (std::ranges::contains(ones_, value) ||
+      (TREE_CODE(value) == SSA_NAME && is_probably_one(value)))
     return oblige({1, true}, {atom, outline_.blocks[0], 1, 1});
   return {atom, !(TYPE_UNSIGNED(type) && is_read_as_signed(type))};
 }
@@ -507,9 +508,11 @@ Evolution::Result Evolution::leave(Form form, LoopId loop) {
       floor_of(stay->value.substituted(loop, 0), -stay->value.coefficient({loop})) + 1;
   const Polynomial first = first_counter(loop);
   Polynomial value = form.value;
-  const Polynomial triangle = atoms_.triangle(Polynomial::of_atom(loop));
-  if (const Polynomial bend = value.factor_of(triangle.terms().begin()->first[0]); !bend.is_zero())
-    value = value + bend * (atoms_.triangle(last) - triangle);
+  std::set<AtomId> used;
+  atoms_.collect(value, used);
+  for (AtomId id : used)
+    if (atoms_[id].kind == AtomKind::Triangle && atoms_[id].left == Polynomial::of_atom(loop))
+      value = value.substituted(id, atoms_.triangle(last));
   const Polynomial at_first = value.substituted(loop, first);
   const Polynomial slope = value.factor_of(loop);
   if ((atoms_.varies_in(at_first) | atoms_.varies_in(slope)) & only(loop))

@@ -51,8 +51,9 @@ struct Bounds {
 
 class Evolution {
 public:
-  Evolution(const Outline &outline, Atoms &atoms, Invariants &invariants)
-      : outline_(outline), atoms_(atoms), invariants_(invariants) {}
+  /// It is an obligation that each of the `ones` is 1.
+  Evolution(const Outline &outline, Atoms &atoms, Invariants &invariants, std::vector<tree> ones)
+      : outline_(outline), atoms_(atoms), invariants_(invariants), ones_(std::move(ones)) {}
 
   // These give nothing if the value is no polynomial, and otherwise take on its obligations.
 
@@ -128,6 +129,7 @@ private:
   const Outline &outline_;
   Atoms &atoms_;
   Invariants &invariants_;
+  std::vector<tree> ones_;
   std::unordered_map<tree, Result> known_;
   std::vector<Obligation> obligations_;
   std::set<size_t> accepted_;

@@ -52,13 +52,6 @@ public:
   }
 
 private:
-  Monomial fixed_part(const Monomial &monomial) const {
-    Monomial fixed;
-    std::ranges::copy_if(monomial, std::back_inserter(fixed),
-                         [&](AtomId id) { return !atoms_[id].varies_in; });
-    return fixed;
-  }
-
   /// Makes `x - 9 * floor(x / 9)` one atom, or its two terms would seem to have a level each.
   void close_remainders(Polynomial &bytes) {
     std::set<AtomId> used;
@@ -96,7 +89,7 @@ private:
     std::map<AtomId, int> row_uses;
     for (const Offset &offset : offsets_)
       for (const auto &term : offset.bytes.terms())
-        if (const Monomial fixed = fixed_part(term.first);
+        if (const Monomial fixed = atoms_.fixed_part(term.first);
             fixed.size() == 1 && fixed != term.first) {
           users[fixed[0]].insert(&offset);
           row_uses[fixed[0]] += popcount_hwi(atoms_.varies_in(offset.bytes)) > 1;
@@ -142,7 +135,7 @@ private:
     for (const Offset &offset : offsets_) {
       largest = std::max(largest, std::min(offset.width.content(), widest_element));
       for (const auto &[monomial, coefficient] : offset.bytes.terms())
-        if (const Monomial fixed = fixed_part(monomial); fixed == monomial)
+        if (const Monomial fixed = atoms_.fixed_part(monomial); fixed == monomial)
           continue;
         else if (fixed.empty())
           ++constant[std::abs(coefficient)];
@@ -169,7 +162,7 @@ private:
 
   /// The symbolic level that a term belongs to, if any.
   std::optional<size_t> level_of(const Monomial &monomial, std::int64_t coefficient) const {
-    const Monomial fixed = fixed_part(monomial);
+    const Monomial fixed = atoms_.fixed_part(monomial);
     for (size_t level = strides_.size(); !strides_[--level].monomial.empty();) {
       const std::optional<Monomial> rest = quotient(fixed, strides_[level].monomial);
       if (rest && coefficient % strides_[level].coefficient == 0 &&
@@ -186,7 +179,7 @@ private:
       const auto has_term = [&](const Offset &offset) {
         return offset.bytes.coefficient(term.first) == term.second;
       };
-      if (!term.first.empty() && fixed_part(term.first) == term.first &&
+      if (!term.first.empty() && atoms_.fixed_part(term.first) == term.first &&
           !level_of(term.first, term.second) && std::ranges::all_of(offsets_, has_term))
         common = common + Polynomial::of_term(term.first, term.second);
     }

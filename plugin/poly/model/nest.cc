@@ -142,6 +142,15 @@ void tidy(Nest &nest) {
   nest.statements = std::move(kept);
 }
 
+std::set<AtomId> inputs_of_bounds(const Nest &nest) {
+  std::set<AtomId> inputs;
+  for (const Statement &statement : nest.statements)
+    for (const isl::id &parameter :
+         parameters_of(statement.domain.gist_params(statement.domain.params())))
+      inputs.insert(*Atoms::atom_of(parameter));
+  return inputs;
+}
+
 std::vector<Polynomial> counters_of(const Nest &nest, const Statement &statement) {
   std::vector<Polynomial> counters;
   counters.reserve(statement.domain.tuple_dim());

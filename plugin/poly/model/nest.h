@@ -237,6 +237,9 @@ void watch_bytes(Nest &nest, std::string name, tree reference, const Polynomial 
 /// the rest the tuple names of their places.
 void tidy(Nest &nest);
 
+/// The run-time values that say how far the statements' loops run.
+std::set<AtomId> inputs_of_bounds(const Nest &nest);
+
 /// The counters of a statement's loops, outermost first.
 std::vector<Polynomial> counters_of(const Nest &nest, const Statement &statement);
 

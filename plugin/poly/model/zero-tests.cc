@@ -6,25 +6,52 @@
 namespace ssaopt::poly {
 namespace {
 
-/// Whether `value` is not zero if none of some floating-point loads in `block` is. Adds those.
-bool follows_loads(tree value, basic_block block, std::vector<gimple *> &loads) {
-  constexpr size_t most = 4;
-  if (TREE_CODE(value) != SSA_NAME || defining_block(value) != block || loads.size() == most)
+/// Whether `value` is a sum of products of fixed values and of floating-point loads in `block`, and
+/// so is seldom zero unless one of those is. Adds the loads.
+bool is_made_of_loads(tree value, basic_block block, const Outline &outline,
+                      std::set<gimple *> &loads, unsigned depth = 0) {
+  constexpr unsigned deepest = 4;
+  if (TREE_CODE(value) != SSA_NAME || !outline.contains(defining_block(value)))
+    return depth > 0;
+  if (!SCALAR_FLOAT_TYPE_P(TREE_TYPE(value)) || depth > deepest)
     return false;
-  gimple *definition = SSA_NAME_DEF_STMT(value);
-  if (!is_gimple_assign(definition))
+  auto *definition = dyn_cast<gassign *>(SSA_NAME_DEF_STMT(value));
+  if (!definition || gimple_bb(definition) != block)
     return false;
   if (gimple_vuse(definition)) {
-    loads.push_back(definition);
-    return SCALAR_FLOAT_TYPE_P(TREE_TYPE(value));
+    loads.insert(definition);
+    return true;
   }
-  const tree_code code = gimple_assign_rhs_code(definition);
-  if (code == NE_EXPR)
-    return zerop(gimple_assign_rhs2(definition)) &&
-           follows_loads(gimple_assign_rhs1(definition), block, loads);
-  return (code == BIT_IOR_EXPR || code == BIT_AND_EXPR) &&
-         follows_loads(gimple_assign_rhs1(definition), block, loads) &&
-         follows_loads(gimple_assign_rhs2(definition), block, loads);
+  constexpr std::array codes{MULT_EXPR, PLUS_EXPR,  MINUS_EXPR, NEGATE_EXPR,
+                             NOP_EXPR,  FLOAT_EXPR, PAREN_EXPR};
+  return std::ranges::contains(codes, gimple_assign_rhs_code(definition)) &&
+         std::all_of(gimple_ops(definition) + 1,
+                     gimple_ops(definition) + gimple_num_ops(definition), [&](tree operand) {
+                       return is_made_of_loads(operand, block, outline, loads, depth + 1);
+                     });
+}
+
+/// How `left CODE right` goes if all such values in it are other than zero.
+std::optional<bool> truth_without_zeros(tree_code code, tree left, tree right, basic_block block,
+                                        const Outline &outline, std::set<gimple *> &loads,
+                                        unsigned depth = 0) {
+  constexpr unsigned deepest = 4;
+  const auto truth_of = [&](tree name) -> std::optional<bool> {
+    auto *assign =
+        TREE_CODE(name) == SSA_NAME ? dyn_cast<gassign *>(SSA_NAME_DEF_STMT(name)) : nullptr;
+    if (!assign || gimple_bb(assign) != block || depth == deepest)
+      return std::nullopt;
+    return truth_without_zeros(gimple_assign_rhs_code(assign), gimple_assign_rhs1(assign),
+                               gimple_assign_rhs2(assign), block, outline, loads, depth + 1);
+  };
+  if (code == BIT_AND_EXPR || code == BIT_IOR_EXPR) {
+    const std::optional<bool> first = truth_of(left);
+    return first == truth_of(right) ? first : std::nullopt;
+  }
+  if ((code != NE_EXPR && code != EQ_EXPR) || !zerop(right))
+    return std::nullopt;
+  return (is_made_of_loads(left, block, outline, loads) ? true : truth_of(left))
+      .transform([&](bool is_nonzero) { return is_nonzero == (code == NE_EXPR); });
 }
 
 bool leads_to_loop(edge e, const Outline &outline) {
@@ -39,14 +66,17 @@ bool leads_to_loop(edge e, const Outline &outline) {
 edge edge_for_nonzero(basic_block block, const Outline &outline, const Atoms &atoms,
                       Evolution &evolution) {
   const auto *test = safe_dyn_cast<gcond *>(final_statement(block));
-  std::vector<gimple *> loads;
-  if (!test || (gimple_cond_code(test) != NE_EXPR && gimple_cond_code(test) != EQ_EXPR) ||
-      !zerop(gimple_cond_rhs(test)) || !follows_loads(gimple_cond_lhs(test), block, loads))
+  std::set<gimple *> loads;
+  const std::optional<bool> truth =
+      test ? truth_without_zeros(gimple_cond_code(test), gimple_cond_lhs(test),
+                                 gimple_cond_rhs(test), block, outline, loads)
+           : std::nullopt;
+  if (!truth || loads.empty())
     return nullptr;
   edge nonzero = nullptr;
   edge zero = nullptr;
   extract_true_false_edges_from_block(block, &nonzero, &zero);
-  if (gimple_cond_code(test) == EQ_EXPR)
+  if (!*truth)
     std::swap(nonzero, zero);
   if (!leads_to_loop(nonzero, outline) ||
       (single_pred_p(zero->dest) && leads_to_loop(zero, outline)))

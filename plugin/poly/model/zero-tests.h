@@ -3,8 +3,9 @@
 //     if (a[j][l] != 0)
 //       for (i ...) c[j][i] += a[j][l] * b[l][i];
 //
-// Dense data has no zeros. The guard can check that in a fraction of the nest's time, and the model
-// is then free of the test.
+// The test may as well be of a product, `alpha * a[j][l]`, or of both parts of a complex one. Dense
+// data has no zeros. The guard can check that in a fraction of the nest's time, and the model is
+// then free of the test.
 #pragma once
 
 #include "poly/model/evolution.h"

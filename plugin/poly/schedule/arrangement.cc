@@ -344,8 +344,7 @@ private:
       return std::min(panel_budget / row,
                       std::clamp(planning_.machine.l1_bytes * 2 / 3 / row, shallowest, deepest));
     const auto strides = [](const Treatment &own) {
-      return own.inner == Motion::Far &&
-             (own.lanes == Motion::Adjacent || own.rows == Motion::Adjacent);
+      return own.inner == Motion::Far && (is_close(own.lanes) || is_close(own.rows));
     };
     if (std::ranges::none_of(kernel.treatments, strides))
       return 0;

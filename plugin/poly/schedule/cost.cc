@@ -352,7 +352,6 @@ double StatementCost::traffic(const TileShape &shape, const std::vector<Treatmen
         (own.is_one_cell && !moves(motion(node, shape.inner))) ||
         !streams.emplace(node.array, own.inner == Motion::Far ? loops : ~loops).second)
       continue;
-    const auto is_close = [](Motion motion) { return moves(motion) && motion < Motion::Far; };
     const double streaming =
         static_cast<double>(int_size_in_bytes(node.type)) / streamed_bytes_per_cycle;
     double each = line_miss_cycles;

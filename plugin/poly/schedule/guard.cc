@@ -353,4 +353,14 @@ void write_guard(Plan &plan, const Nest &nest, const Expr &is_large) {
   GuardWriter(plan, nest).write(is_large);
 }
 
+void add_to_guard(Plan &plan, Expr condition, std::string failure) {
+  const auto before = std::find_if(plan.guard.rbegin(), plan.guard.rend(), [](const Step &step) {
+    return step.is_size_test() || std::holds_alternative<Hoist>(step.action) ||
+           std::holds_alternative<Define>(step.action);
+  });
+  const bool joins_size_test = before == plan.guard.rend() || before->is_size_test();
+  plan.guard.insert(before.base(),
+                    Require{std::move(condition), std::move(failure), joins_size_test});
+}
+
 } // namespace ssaopt::poly

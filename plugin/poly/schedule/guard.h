@@ -10,4 +10,7 @@ namespace ssaopt::poly {
 /// Refuses a nest whose guard could never pass.
 void write_guard(Plan &plan, const Nest &nest, const Expr &is_large);
 
+/// Adds a test of run-time values to a finished guard, as early as it has them.
+void add_to_guard(Plan &plan, Expr condition, std::string failure);
+
 } // namespace ssaopt::poly

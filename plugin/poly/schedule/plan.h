@@ -96,6 +96,10 @@ inline bool moves(Motion motion) {
   return motion != Motion::None;
 }
 
+inline bool is_close(Motion motion) {
+  return moves(motion) && motion != Motion::Far;
+}
+
 using Extremes = std::map<size_t, Extreme>; ///< By the node that writes one.
 
 /// A read finds its value where `source` had it `age` steps earlier, and `shift` lanes further on.
@@ -190,6 +194,11 @@ struct Allocate {
 struct Step {
   template <class Action>
   Step(Action what) : action(std::move(what)) {}
+
+  bool is_size_test() const {
+    const auto *require = std::get_if<Require>(&action);
+    return require && require->is_size_test;
+  }
 
   std::variant<Assign, Loop, If, Parallel, Run, Tile, Require, Hoist, Define, Tabulate, Allocate>
       action;
