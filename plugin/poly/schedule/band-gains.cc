@@ -30,6 +30,9 @@ private:
     const StatementCost cost = planning_.cost_of(main, band_.group());
     if (cost.is_reduction({{innermost, 1}}) && cost.is_contiguous({{innermost, 1}}))
       return 200;
+    // Where arithmetic bounds the source too, what a tile saves is slow to repay its edges.
+    if (!gains_in_cache(2))
+      return 256;
     const bool has_others = band_.group().domains.size() > 1;
     if (!is_source_slow())
       return arrangement_.kernels.size() > 1                                   ? 160
@@ -52,6 +55,11 @@ private:
     return std::min(
         std::lround(margin * (cycles_with(1) - cycles_with(INT_MAX)) / planning_.source_cycles),
         16L);
+  }
+
+  bool gains_in_cache(double factor) const {
+    return arrangement_.cycles * factor <
+           planning_.source_cycles * planning_.weights[band_.heaviest()];
   }
 
   /// Whether the source waits for a chain of operations, or runs many of them one by one.
@@ -110,9 +118,7 @@ void BandGains::describe(Outcome &outcome) const {
   const bool has_time_tiles = !arrangement_.blocks.empty() && arrangement_.blocks[0];
   if (has_time_tiles)
     outcome.note("time tiles");
-  const bool gains_in_cache =
-      arrangement_.cycles * least_gain < planning_.source_cycles * planning_.weights[main];
-  if (has_time_tiles && !arrangement_.slides && !gains_in_cache) {
+  if (has_time_tiles && !arrangement_.slides && !gains_in_cache(least_gain)) {
     // Time tiles alone pay once two arrays are well beyond L2.
     const std::vector<LoopId> loops = free_loops(nest_, band_.group(), main);
     const double cells = static_cast<double>(planning_.machine.l2_bytes) / 2;

@@ -90,6 +90,7 @@ bool StatementCost::is_vectorized_in_source(const InnerAxis &axis) const {
 Cycles StatementCost::original(const InnerAxis &axis, Locality locality) const {
   constexpr double copied_bytes_per_cycle = 32;
   constexpr std::int64_t most_unrolled = 4;
+  constexpr double paired_share = 0.65;
   // The library has vectors of its own, whatever the user's options.
   if (statement_.was_one_call) {
     const auto bytes = static_cast<double>(int_size_in_bytes(statement_.nodes.back().type));
@@ -110,7 +111,14 @@ Cycles StatementCost::original(const InnerAxis &axis, Locality locality) const {
     run = {axis.direction, false, axis.trips * most_unrolled};
   if (!vectorized && skip_guarded_loads(compiled))
     run.carries = false;
-  return loop.loop_cost(run, vectorized, locality) * share;
+  const Cycles cycles = loop.loop_cost(run, vectorized, locality);
+  // Even in a loop that stays scalar, GCC works on both parts of a complex number at once.
+  const auto is_part = [&](const Node &node) { return is_paired(node, axis.direction); };
+  if (!vectorized && flag_tree_slp_vectorize && cycles.all == cycles.busy &&
+      std::ranges::count(statement_.nodes, Kind::Write, &Node::kind) % 2 == 0 &&
+      std::ranges::any_of(statement_.nodes, is_part))
+    share *= paired_share;
+  return cycles * share;
 }
 
 } // namespace ssaopt::poly

@@ -136,6 +136,18 @@ bool StatementCost::drifts(const Node &access) const {
   return movers > 1;
 }
 
+/// Whether it takes every second element and another access takes the rest, as with the parts of
+/// complex numbers. GCC then moves whole vectors.
+bool StatementCost::is_paired(const Node &access, const Direction &direction) const {
+  const auto is_partner = [&](const Node &other) {
+    const std::optional<std::int64_t> gap = (other.polynomial - access.polynomial).as_constant();
+    return other.kind == access.kind && other.array == access.array && other.guard == Node::none &&
+           gap && std::abs(*gap) == int_size_in_bytes(access.type);
+  };
+  return std::abs(stride(access, direction)) == 2 &&
+         std::ranges::any_of(statement_.nodes, is_partner);
+}
+
 bool StatementCost::is_written(const Node &access) const {
   return std::ranges::any_of(statement_.nodes, [&](const Node &other) {
     return other.kind == Kind::Write && other.same_place(access);
@@ -211,6 +223,8 @@ StatementCost::Usage StatementCost::access_usage(size_t index, const TileShape &
     pieces = static_cast<double>(shape.lanes) / shape.steps;
     shuffles = (pieces - 1) / 2 + std::log2(shape.steps);
     registers = (shape.steps + 2) / 3;
+  } else if (shape.inner == shape.across_lanes && is_paired(node, shape.inner)) {
+    shuffles = 1;
   } else if (own.stride && !own.packed && shape.lanes > 1) {
     pieces = std::abs(own.stride);
     shuffles = std::max(pieces - 1, 1.);

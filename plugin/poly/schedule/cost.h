@@ -114,6 +114,7 @@ private:
   bool is_sweep() const;
   bool drifts(const Node &access) const;
   bool is_dwarfed(const Node &access) const;
+  bool is_paired(const Node &access, const Direction &direction) const;
   bool is_written(const Node &access) const;
   bool is_fused(size_t index) const;
 

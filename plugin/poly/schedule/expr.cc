@@ -114,7 +114,13 @@ Expr operator<=(const Expr &a, const Expr &b) {
 }
 
 Expr operator&&(const Expr &a, const Expr &b) {
-  return a.is(1) || b.is(0) ? b : b.is(1) || a.is(0) || a == b ? a : Expr(Op::And, {a, b});
+  if (b.op == Op::And)
+    return a && b.operands[0] && b.operands[1];
+  const Expr *earlier = &a;
+  while (earlier->op == Op::And && earlier->operands[1] != b)
+    earlier = &earlier->operands[0];
+  const bool is_implied = earlier->op == Op::And || *earlier == b;
+  return a.is(1) || b.is(0) ? b : b.is(1) || a.is(0) || is_implied ? a : Expr(Op::And, {a, b});
 }
 
 Expr operator||(const Expr &a, const Expr &b) {

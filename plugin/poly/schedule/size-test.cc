@@ -80,12 +80,28 @@ std::int64_t instances_to_repay(const BreakEven &sizes, double source_cycles, do
 
 Expr size_test(const Planning &planning, const Outcome &outcome, bool misses) {
   const double new_cycles = outcome.cycles / std::ranges::max(planning.weights);
+  // Statements that the source runs side by side must all gain, or one would lose what another
+  // wins.
+  std::map<size_t, Expr> alike;
+  for (const auto &[index, sizes] : outcome.break_even) {
+    const Statement &statement = planning.nest.statements[index];
+    if (!planning.is_heavy(index))
+      continue;
+    const auto is_twin = [&](const auto &entry) {
+      const Statement &other = planning.nest.statements[entry.first];
+      return other.loop == statement.loop &&
+             other.domain.is_equal(
+                 named(statement.domain, statement_id(other.domain.ctx(), entry.first)));
+    };
+    Expr &all = alike.try_emplace(std::ranges::find_if(outcome.break_even, is_twin)->first, 1)
+                    .first->second;
+    all = all && is_large(planning.nest, statement, sizes,
+                          misses ? planning.machine.l2_bytes / 8
+                                 : instances_to_repay(sizes, planning.source_cycles, new_cycles));
+  }
   Expr any = 0;
-  for (const auto &[index, sizes] : outcome.break_even)
-    if (planning.is_heavy(index))
-      any = any || is_large(planning.nest, planning.nest.statements[index], sizes,
-                            misses ? planning.machine.l2_bytes / 8
-                                   : instances_to_repay(sizes, planning.source_cycles, new_cycles));
+  for (const auto &entry : alike)
+    any = any || entry.second;
   return any;
 }
 
