@@ -3,6 +3,7 @@
 #include "poly/codegen/generate.h"
 #include "poly/expand/arrays.h"
 #include "poly/expand/onto-elements.h"
+#include "poly/expand/plain-totals.h"
 #include "poly/expand/scalars.h"
 #include "poly/expand/short-loops.h"
 #include "poly/expand/windows.h"
@@ -79,6 +80,7 @@ Versions plan_speed(Nest &nest, const IslContext &context, const Goal &goal,
   anchor_windows(nest);
   expand_scalars(nest);
   changes.append_range(unroll_short_loops(nest, Machine::lanes_for));
+  make_totals_plain(nest);
   changes.append_range(map_scalars_onto_elements(nest));
   dump_within_budget(context, [&] {
     dump_model(nest);

@@ -200,12 +200,25 @@ Lanes LaneOperations::better(Extreme extreme, tree type, const Lanes &kept, cons
                 other, kept);
 }
 
-Lanes LaneOperations::best_lane(Extreme extreme, tree type, Lanes value) {
+Lanes LaneOperations::best_lane(Extreme extreme, tree type, const Lanes &value) {
+  return fold(type, value,
+              [&](const Lanes &a, const Lanes &b) { return better(extreme, type, a, b); });
+}
+
+Lanes LaneOperations::fold(tree type, Lanes value, const Combination &combine) {
   for (int half = lanes_ / 2; half > 0; half /= 2)
-    value =
-        better(extreme, type, value,
-               {builder_.shuffle(value.value, value.value, [&](int lane) { return lane ^ half; })});
+    value = combine(
+        value, {builder_.shuffle(value.value, value.value, [&](int lane) { return lane ^ half; })});
   return {lane(value, type, 0)};
+}
+
+Lanes LaneOperations::series(tree type, tree first, std::int64_t step) {
+  tree wrapping = unsigned_type_for(type);
+  tree start = spread({builder_.convert(wrapping, first)}, wrapping);
+  const Lanes offsets =
+      gather(wrapping, [&](int lane) { return build_int_cst(wrapping, lane * step); });
+  return {
+      converted(NOP_EXPR, type, builder_.op(PLUS_EXPR, type_for(wrapping), start, offsets.value))};
 }
 
 Lanes LaneOperations::call(const Node &node, const std::vector<Lanes> &operands) {

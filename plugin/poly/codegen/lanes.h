@@ -38,7 +38,14 @@ public:
 
   /// `kept`, unless `other` compares as better.
   Lanes better(Extreme extreme, tree type, const Lanes &kept, const Lanes &other);
-  Lanes best_lane(Extreme extreme, tree type, Lanes value);
+  Lanes best_lane(Extreme extreme, tree type, const Lanes &value);
+
+  /// All lanes of `value`, combined pair by pair.
+  using Combination = std::function<Lanes(const Lanes &, const Lanes &)>;
+  Lanes fold(tree type, Lanes value, const Combination &combine);
+
+  /// `first`, and `step` more in each further lane, in wrapping arithmetic.
+  Lanes series(tree type, tree first, std::int64_t step);
 
   /// Whether the two differ in any bit.
   Lanes differ(tree type, const Lanes &a, const Lanes &b);

@@ -119,7 +119,6 @@ bool TileMemory::is_whole(size_t node, const std::optional<Lanes> &guard) const 
          (!(guard || is_clipped()) || can_mask_accesses(lanes_.type_for(nodes_[node].type)));
 }
 
-/// The lanes that a clipped tile does not repeat.
 Lanes TileMemory::real_lanes(size_t node) {
   tree type = build_nonstandard_integer_type(TYPE_PRECISION(nodes_[node].type), false);
   const Lanes numbers = lanes_.gather(type, [&](int lane) { return build_int_cst(type, lane); });
@@ -232,7 +231,7 @@ void TileMemory::store(size_t node, Copy copy, const Lanes &value,
   tree type = nodes_[node].type;
   if (Local *local = values_.register_of(nodes_[node]))
     return builder_.write(*local, value.value);
-  if (tile_.extremes.contains(node))
+  if (tile_.extremes.contains(node) || tile_.totals.contains(node))
     return store_lane(node, copy, 0, value.value);
   const bool is_plain = !guard && !is_clipped();
   const bool is_reversed = is_plain && treatment(node).stride == -1;

@@ -23,6 +23,11 @@ public:
 
   Counters counters(Copy copy, int lane) const;
 
+  bool is_clipped() const { return !tile_.last_lane.is(shape_.width() - 1); }
+
+  /// The lanes that a clipped tile does not repeat, as a mask for the node's values.
+  Lanes real_lanes(size_t node);
+
   /// Whether each lane of an access takes a load or store of its own.
   bool is_scattered(size_t node) const;
 
@@ -69,9 +74,7 @@ private:
   /// `beyond` counts elements.
   tree reference(size_t node, Copy copy, int lane, tree type, int beyond = 0);
   const Treatment &treatment(size_t node) const { return tile_.treatments[node]; }
-  bool is_clipped() const { return !tile_.last_lane.is(shape_.width() - 1); }
   bool is_whole(size_t node, const std::optional<Lanes> &guard) const;
-  Lanes real_lanes(size_t node);
   tree whole_reference(size_t node, Copy copy, int lane = 0);
   tree lane_reference(size_t node, Copy copy, int lane);
   tree piece_reference(size_t node, Copy copy, int lane);

@@ -156,18 +156,35 @@ private:
         tree value = memory_.load(index, {}).value;
         builder_.store(staged(index, number), value);
       });
-    const bool is_extreme = std::ranges::any_of(
-        tile_.extremes, [&](const auto &kept) { return nodes_[kept.first].same_place(node); });
+    const auto is_same = [&](const auto &kept) { return nodes_[kept.first].same_place(node); };
+    const bool is_extreme = std::ranges::any_of(tile_.extremes, is_same);
+    const auto total = std::ranges::find_if(tile_.totals, is_same);
     const char *name = values_.nest().arrays[node.array].name.c_str();
     each_copy([&](Copy copy) {
       if (cells_.contains(cell_key(index, copy)))
         return;
       tree value =
           is_staged(index) ? builder_.load(staged(index, copy)) : memory_.load(index, copy).value;
-      value = is_extreme ? lanes_.spread({value}, node.type) : value;
+      if (total != tile_.totals.end())
+        value = builder_.convert(
+            node.type, identity_of(nodes_[total->second].code, nodes_[total->second].type));
+      if (is_extreme || total != tile_.totals.end())
+        value = lanes_.spread({value}, node.type);
       builder_.write(
           cells_.try_emplace(cell_key(index, copy), TREE_TYPE(value), name).first->second, value);
     });
+  }
+
+  /// What a total's cell holds, and the `parts` that the lanes have gathered.
+  tree whole_total(size_t write, tree parts) {
+    const Node &step = nodes_[tile_.totals.at(write)];
+    const auto combine = [&](const Lanes &a, const Lanes &b) {
+      return lanes_.compute(step, {a, b});
+    };
+    const Lanes gathered = lanes_.fold(
+        step.type, {builder_.op(VIEW_CONVERT_EXPR, lanes_.type_for(step.type), parts)}, combine);
+    const Lanes old{builder_.convert(step.type, memory_.load(write, {}).value)};
+    return builder_.convert(nodes_[write].type, combine(old, gathered).value);
   }
 
   /// Stores a write's held cells. Those that it writes only sometimes are stored only if they have
@@ -193,6 +210,8 @@ private:
         return;
       tree value = builder_.read(cell->second);
       cells_.erase(cell);
+      if (tile_.totals.contains(index))
+        value = whole_total(index, value);
       if (is_staged(index))
         builder_.store(staged(index, copy), value);
       else
@@ -246,7 +265,12 @@ private:
     const auto one = [&](int lane) {
       return values_.index(nodes_[node], memory_.counters(copy, lane));
     };
-    return varies_by_lane(node) ? lanes_.gather(nodes_[node].type, one) : Lanes{one(0)};
+    if (!varies_by_lane(node) || shape_.lanes == 1)
+      return {one(0)};
+    const std::optional<std::int64_t> step =
+        lane_step(values_.nest(), nodes_[node], shape_.across_lanes);
+    return step && !memory_.is_clipped() ? lanes_.series(nodes_[node].type, one(0), *step)
+                                         : lanes_.gather(nodes_[node].type, one);
   }
 
   /// Where the guard is false, the operands are ones, on which no operation traps.
@@ -281,8 +305,10 @@ private:
     operands.reserve(node.operands.size());
     for (int operand : node.operands)
       operands.push_back(known[operand]);
-    const std::optional<Lanes> guard =
+    std::optional<Lanes> guard =
         node.guard == Node::none ? std::nullopt : std::optional(known[node.guard]);
+    if (tile_.totals.contains(i) && memory_.is_clipped())
+      guard = memory_.real_lanes(i);
     Local *cell = treatment(i).held ? &cells_.at(cell_key(i, copy)) : nullptr;
     switch (node.kind) {
     case Kind::Fixed:

@@ -65,6 +65,17 @@ void insert_in_order(Nest &nest, Statement statement) {
   nest.statements.insert(later, std::move(statement));
 }
 
+int append(std::vector<Node> &nodes, Node node) {
+  nodes.push_back(std::move(node));
+  return static_cast<int>(nodes.size()) - 1;
+}
+
+int converted(std::vector<Node> &nodes, int value, tree type) {
+  return types_compatible_p(nodes[value].type, type)
+             ? value
+             : append(nodes, Node::compute(NOP_EXPR, type, {value}));
+}
+
 void erase(const Event &write) {
   write.node() = {Node::Kind::Fixed, void_type_node};
 }

@@ -32,6 +32,12 @@ bool copies_itself(const Event &write);
 /// Adds a statement after those that are not later. It needs `tidy` for its name.
 void insert_in_order(Nest &nest, Statement statement);
 
+/// Returns the node's index.
+int append(std::vector<Node> &nodes, Node node);
+
+/// A node that has `value` in `type`.
+int converted(std::vector<Node> &nodes, int value, tree type);
+
 /// Leaves a node that `tidy` removes.
 void erase(const Event &write);
 

@@ -143,7 +143,7 @@ private:
       } else {
         own.nodes.clear();
       }
-      whole.branches_on_flag |= own.branches_on_flag;
+      whole.puzzles_gcc |= own.puzzles_gcc;
     }
     all_.insert(all_.begin() + static_cast<std::ptrdiff_t>(first_), std::move(whole));
     for (Array &array : nest_.arrays)

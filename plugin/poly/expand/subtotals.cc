@@ -2,7 +2,7 @@
 
 #include "poly/expand/events.h"
 #include "poly/expand/scalars.h"
-#include "poly/model/extremes.h"
+#include "poly/model/totals.h"
 #include "support/source-text.h"
 
 namespace ssaopt::poly {
@@ -21,10 +21,6 @@ struct Chain {
 /// One statement's part in a total. There are several where a border runs apart.
 using Contribution = std::pair<Event, Chain>;
 
-bool is_extreme(tree_code code) {
-  return code == MIN_EXPR || code == MAX_EXPR;
-}
-
 /// Whether `node`, which uses the total, keeps it one.
 bool extend(Chain &chain, const Node &node, tree type) {
   const auto is_link = [&](size_t operand) -> bool { return chain.links[node.operands[operand]]; };
@@ -34,7 +30,7 @@ bool extend(Chain &chain, const Node &node, tree type) {
     return chain.converts =
                INTEGRAL_TYPE_P(node.type) && TYPE_PRECISION(node.type) >= TYPE_PRECISION(type);
   const tree_code code = node.code == MINUS_EXPR && is_link(0) ? PLUS_EXPR : node.code;
-  if (!associative_tree_code(code) || code == MULT_EXPR || is_link(0) == is_link(1))
+  if (!is_total_code(code) || is_link(0) == is_link(1))
     return false;
   const tree_code earlier = std::exchange(chain.code, code);
   return earlier == ERROR_MARK || earlier == code;
@@ -79,27 +75,6 @@ std::optional<Chain> find_chain(const Event &write) {
   return may_reorder ? std::optional(chain) : std::nullopt;
 }
 
-tree identity_of(tree_code code, tree type) {
-  if (is_extreme(code) && SCALAR_FLOAT_TYPE_P(type)) {
-    const REAL_VALUE_TYPE most = HONOR_INFINITIES(type) ? dconstinf : real_max_representable(type);
-    return build_real(type, code == MIN_EXPR ? most : real_value_negate(&most));
-  }
-  if (is_extreme(code))
-    return code == MIN_EXPR ? TYPE_MAX_VALUE(type) : TYPE_MIN_VALUE(type);
-  return code == BIT_AND_EXPR ? build_all_ones_cst(type) : build_zero_cst(type);
-}
-
-int append(Statement &statement, Node node) {
-  statement.nodes.push_back(std::move(node));
-  return static_cast<int>(statement.nodes.size()) - 1;
-}
-
-int converted(Statement &statement, int value, tree type) {
-  return types_compatible_p(statement.nodes[value].type, type)
-             ? value
-             : append(statement, Node::compute(NOP_EXPR, type, {value}));
-}
-
 isl::set instances_of(const std::vector<Contribution> &steps) {
   const unsigned depth = steps[0].first.statement->domain.tuple_dim();
   isl::set all = first_dimensions(steps[0].first.statement->domain, depth);
@@ -130,9 +105,9 @@ public:
     Statement start{nest_.arrays[part_].home, nest_.spans[loop_].first - 1, runs, {}};
     Statement end{start.loop, nest_.spans[loop_].second, runs, {}};
     access(start, Kind::Write, part_, {identity(start)});
-    const int before = converted(end, access(end, Kind::Read, total_), type_);
+    const int before = converted(end.nodes, access(end, Kind::Read, total_), type_);
     const int after = combined(end, before, access(end, Kind::Read, part_));
-    access(end, Kind::Write, total_, {converted(end, after, nest_.arrays[total_].type)});
+    access(end, Kind::Write, total_, {converted(end.nodes, after, nest_.arrays[total_].type)});
     insert_in_order(nest_, std::move(start));
     insert_in_order(nest_, std::move(end));
     tidy(nest_);
@@ -140,28 +115,29 @@ public:
 
 private:
   int identity(Statement &statement) const {
-    return append(statement, Node::fixed(identity_of(chain_.code, type_)));
+    return append(statement.nodes, Node::fixed(identity_of(chain_.code, type_)));
   }
 
   int combined(Statement &statement, int total, int part) const {
     if (!is_extreme(chain_.code) || INTEGRAL_TYPE_P(type_))
-      return append(statement, Node::compute(chain_.code, type_, {total, part}));
+      return append(statement.nodes, Node::compute(chain_.code, type_, {total, part}));
     int rival = total;
     int taken = part;
     if (std::optional<Node> call = chain_.call) {
       call->operands = {total, part};
-      taken = append(statement, *std::move(call));
+      taken = append(statement.nodes, *std::move(call));
       rival = identity(statement);
     }
-    const int wins = append(statement, Node::compute(chain_.code == MAX_EXPR ? GT_EXPR : LT_EXPR,
-                                                     boolean_type_node, {part, rival}));
-    return append(statement, Node::compute(COND_EXPR, type_, {wins, taken, total}));
+    const int wins =
+        append(statement.nodes, Node::compute(chain_.code == MAX_EXPR ? GT_EXPR : LT_EXPR,
+                                              boolean_type_node, {part, rival}));
+    return append(statement.nodes, Node::compute(COND_EXPR, type_, {wins, taken, total}));
   }
 
   int access(Statement &statement, Kind kind, int scalar, std::vector<int> operands = {}) const {
     Node node = Node::of_scalar(kind, nest_.arrays[scalar].type, scalar, std::move(operands));
     node.cells = scalar_cells(nest_, scalar, statement.domain);
-    return append(statement, std::move(node));
+    return append(statement.nodes, std::move(node));
   }
 
   /// Has the chain work on the subtotal, in that one's type.
@@ -171,7 +147,8 @@ private:
       const bool is_link = chain.links[moved_to.size()];
       for (int &operand : node.operands) {
         const bool is_term = is_link && !chain.links[operand] && node.code != COND_EXPR;
-        operand = is_term ? converted(statement, moved_to[operand], type_) : moved_to[operand];
+        operand =
+            is_term ? converted(statement.nodes, moved_to[operand], type_) : moved_to[operand];
       }
       if (node.guard != Node::none)
         node.guard = is_link && !node.is_access() && INTEGRAL_TYPE_P(type_) ? Node::none
@@ -182,7 +159,7 @@ private:
         node.cells = scalar_cells(nest_, part_, node.cells->domain());
       }
       moved_to.push_back(is_link && CONVERT_EXPR_CODE_P(node.code) ? node.operands[0]
-                                                                   : append(statement, node));
+                                                                   : append(statement.nodes, node));
     }
   }
 

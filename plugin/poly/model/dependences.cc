@@ -1,5 +1,7 @@
 #include "poly/model/dependences.h"
 
+#include "poly/model/totals.h"
+
 namespace ssaopt::poly {
 namespace {
 
@@ -102,6 +104,21 @@ bool reads_ahead_of_writes(const Statement &statement) {
   return reads_others;
 }
 
+/// Moves the scalar totals out of what a statement accesses, if it also stores to memory.
+Cells take_totals(const Nest &nest, const Statement &statement, Accesses &accesses) {
+  const auto is_scalar = [&](int array) {
+    return nest.arrays[array].is_scalar && !nest.arrays[array].is_scratch();
+  };
+  Cells totals;
+  if (!std::ranges::all_of(accesses.writes | std::views::keys, is_scalar))
+    for (const Node &node : statement.nodes)
+      if (node.kind == Kind::Write && is_scalar(node.array) && total_kept(statement.nodes, node)) {
+        totals.insert(accesses.writes.extract(node.array));
+        accesses.reads.erase(node.array);
+      }
+  return totals;
+}
+
 /// The pairs of instances that meet in a cell, in any of the `ways`.
 std::optional<isl::map>
 conflicts(std::initializer_list<std::pair<const Cells &, const Cells &>> ways) {
@@ -135,16 +152,18 @@ std::vector<Dependence> find_dependences(const Nest &nest) {
   for (size_t from = 0; from < accesses.size(); ++from)
     for (size_t to = 0; to < accesses.size(); ++to) {
       const auto add = [&](const std::optional<isl::map> &unordered, bool commutes,
-                           bool only_overwrites = false) {
+                           bool spares_lanes = false) {
         if (!unordered)
           return;
         const isl::map pairs = in_original_order(nest, nest.statements[from], nest.statements[to],
                                                  unordered->coalesce());
         if (!pairs.is_empty())
-          dependences.push_back({from, to, pairs.coalesce(), commutes, only_overwrites});
+          dependences.push_back({from, to, pairs.coalesce(), commutes, spares_lanes});
       };
-      const Accesses &a = accesses[from];
-      const Accesses &b = accesses[to];
+      Accesses a = accesses[from];
+      const Cells totals = from == to ? take_totals(nest, nest.statements[from], a) : no_cells;
+      add(conflicts({{totals, totals}}), false, true);
+      const Accesses &b = from == to ? a : accesses[to];
       const bool commutes = a.commutes_with(b);
       const Cells &read_first = commutes ? a.inputs : a.reads;
       const Cells &read_later = commutes ? b.inputs : b.reads;

@@ -14,8 +14,9 @@ struct Dependence {
   /// Both update an integer, as `max` does, so that either may go first.
   bool commutes = false;
 
-  /// A statement overwrites what it read before. Vector lanes, which all read first, respect that.
-  bool only_overwrites = false;
+  /// Vector lanes respect it. A statement overwrites what it read before, and they all read first;
+  /// or beside its stores it gathers a scalar total, of which each keeps a part.
+  bool spares_lanes = false;
 };
 
 /// The pairs from `pairs`, which relates the two statements, whose source originally runs first.

@@ -3,7 +3,6 @@
 #include "support/remark.h"
 
 namespace ssaopt::poly {
-namespace {
 
 void drop_unused_nodes(Statement &statement) {
   std::vector<Node> &nodes = statement.nodes;
@@ -30,8 +29,6 @@ void drop_unused_nodes(Statement &statement) {
     }
   nodes = std::move(kept);
 }
-
-} // namespace
 
 Node Node::fixed(tree value) {
   return {Kind::Fixed, TREE_TYPE(value), {}, none, ERROR_MARK, value};

@@ -109,8 +109,9 @@ struct Statement {
 
   bool was_one_call = false; ///< Its loops stand for `memcpy` or `memset`; see flat-runs.h.
 
-  /// The source tests a `bool` that it loads, which keeps GCC from vectorising its loop.
-  bool branches_on_flag = false;
+  /// GCC does not vectorise the source's loop: that tests a `bool` which it loads, or searches for
+  /// an extreme under a condition.
+  bool puzzles_gcc = false;
 };
 
 /// Offsets are the sum of each level's stride times a subscript in that level's range.
@@ -233,7 +234,9 @@ isl::id array_id(const Nest &nest, int array);
 void watch_bytes(Nest &nest, std::string name, tree reference, const Polynomial &address,
                  std::int64_t bytes);
 
-/// Removes the nodes that nothing needs and the statements that have no effect left, and gives
+void drop_unused_nodes(Statement &statement);
+
+/// Does so in all statements, removes those that have no effect left, and gives
 /// the rest the tuple names of their places.
 void tidy(Nest &nest);
 

@@ -74,7 +74,7 @@ void store_truths_as_numbers(Nest &nest) {
   bool has_changed = false;
   for (Statement &statement : nest.statements)
     if (std::ranges::any_of(statement.nodes, accesses_flag)) {
-      statement.branches_on_flag = branches_on_flag(statement.nodes);
+      statement.puzzles_gcc = branches_on_flag(statement.nodes);
       statement.nodes = with_numbers(statement.nodes);
       has_changed = true;
     }

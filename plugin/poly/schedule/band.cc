@@ -87,14 +87,14 @@ Band::Band(const Planning &planning, const Group &group, const Rows &rows)
             solid_.insert(own);
         });
   }
-  for (const auto &[from, to, instances, commutes, only_overwrites] : group.dependences) {
+  for (const auto &[from, to, instances, commutes, spares_lanes] : group.dependences) {
     isl::map pairs = instances.apply_domain(everywhere.at(from)).apply_range(everywhere.at(to));
     if (const isl::map turned = commutes ? backward_pairs(pairs) : isl::map::empty(pairs.space());
         !turned.is_empty()) {
       dependences_.push_back({to, from, turned.reverse(), true});
       pairs = pairs.subtract(turned);
     }
-    dependences_.push_back({from, to, pairs, false, only_overwrites});
+    dependences_.push_back({from, to, pairs, false, spares_lanes});
   }
 }
 
@@ -150,8 +150,7 @@ bool Band::orders(size_t statement, unsigned axis) const {
 
 bool Band::carries(size_t statement, unsigned axis) const {
   return std::ranges::any_of(along(axis), [&](const Dependence &dependence) {
-    return dependence.from == statement && dependence.to == statement &&
-           !dependence.only_overwrites;
+    return dependence.from == statement && dependence.to == statement && !dependence.spares_lanes;
   });
 }
 

@@ -47,6 +47,20 @@ Extremes StatementCost::extremes_along(const Direction &direction) const {
   return found;
 }
 
+Totals StatementCost::totals_along(const Direction &direction) const {
+  const std::vector<Node> &nodes = statement_.nodes;
+  Totals found;
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    if (nodes[i].kind != Kind::Write || moves(motion(nodes[i], direction)))
+      continue;
+    const std::optional<int> step = total_kept(nodes, nodes[i]);
+    if (!step)
+      return {};
+    found.emplace(i, *step);
+  }
+  return found;
+}
+
 int StatementCost::lanes() const {
   int lanes = INT_MAX;
   for (const Node &node : statement_.nodes) {
@@ -114,7 +128,8 @@ bool StatementCost::suits_vectorizer(const Direction &direction, Trust trust) co
              return motion(node, direction) <=
                         (node.guard == Node::none ? widest : Motion::Adjacent) &&
                     (node.guard == Node::none ||
-                     can_mask_accesses(node.type, Machine::lanes_for(node.type)));
+                     (can_mask_accesses(node.type, Machine::lanes_for(node.type)) &&
+                      (node.kind == Kind::Read || moves(motion(node, direction)))));
            if (node.kind != Kind::Compute)
              return true;
            const bool may_trap = node.guard != Node::none && flag_trapping_math &&
@@ -141,20 +156,24 @@ bool StatementCost::fills_vectors(const Direction &direction) const {
            (node.guard != Node::none ||
             (moves(motion(node, direction)) && Machine::lanes_for(node.type) == width));
   };
-  const bool may_mix = statement_.branches_on_flag ||
+  const bool may_mix = statement_.puzzles_gcc ||
                        (has_conditions() && std::ranges::any_of(statement_.nodes, favours_own));
   const auto suits = [&](const Node &node) {
     const Treatment &treatment = treatments[&node - statement_.nodes.data()];
     const Motion own = treatment.lanes;
     if (!moves(own))
-      return node.kind != Kind::Write || !extremes_along(direction).empty();
+      return node.kind != Kind::Write || !extremes_along(direction).empty() ||
+             !totals_along(direction).empty();
     if (TREE_CODE(node.type) != BOOLEAN_TYPE && Machine::lanes_for(node.type) != width && !may_mix)
       return false;
     if (node.is_access())
       return treatment.stride || treatment.is_one_cell ||
              (own == Motion::Adjacent &&
               (node.guard == Node::none || can_mask_accesses(node.type, width)));
-    return node.kind == Kind::Compute && has_vector_form(node, statement_, width);
+    if (node.kind == Kind::Index)
+      return lane_step(nest_, node, direction) &&
+             !(machine_.is_basic && TYPE_PRECISION(node.type) > 32);
+    return has_vector_form(node, statement_, width);
   };
   return width > 1 && fits_in_tile() && std::ranges::all_of(statement_.nodes, suits);
 }
@@ -175,21 +194,25 @@ bool StatementCost::gathers_totals(const Direction &direction) const {
 }
 
 LoopKind StatementCost::kind_of_loop(const Direction &direction, bool carries) const {
-  if (!carries)
+  const bool has_totals = !totals_along(direction).empty();
+  const auto stays = [&](const Node &node) {
+    return node.kind == Kind::Write && !moves(motion(node, direction));
+  };
+  if (!carries && std::ranges::none_of(statement_.nodes, stays))
     return is_contiguous(direction) || fills_vectors(direction) ? LoopKind::Vector
                                                                 : LoopKind::Outer;
-  if (!extremes_along(direction).empty() && fills_vectors(direction))
-    return LoopKind::Vector;
   // A total stays in a register only if no other access could be to its cell.
   const auto is_alone = [&](const Node &node) {
     return std::ranges::none_of(statement_.nodes, [&](const Node &write) {
       return write.kind == Kind::Write && write.array == node.array && !write.same_place(node);
     });
   };
-  return is_reduction(direction) && is_contiguous(direction) && !has_conditions() &&
-                 std::ranges::all_of(statement_.nodes, is_alone)
-             ? LoopKind::Reduction
-             : LoopKind::Outer;
+  if (is_reduction(direction) && is_contiguous(direction) && !has_conditions() &&
+      std::ranges::all_of(statement_.nodes, is_alone))
+    return LoopKind::Reduction;
+  const bool lanes_keep_parts =
+      !extremes_along(direction).empty() || (has_totals && (!carries || gathers_totals(direction)));
+  return lanes_keep_parts && fills_vectors(direction) ? LoopKind::Vector : LoopKind::Outer;
 }
 
 /// A vector as long as a cache line nearly always straddles two, and then costs two loads.

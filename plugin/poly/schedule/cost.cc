@@ -47,6 +47,9 @@ StatementCost::Timing StatementCost::timing_of(const Node &node, int lanes) cons
   const bool on_vectors = lanes > 1;
   if (is_square_root(node))
     return {on_vectors ? 12. : 8., 20};
+  if (CONVERT_EXPR_CODE_P(node.code) &&
+      tree_nop_conversion_p(node.type, statement_.nodes[node.operands[0]].type))
+    return {0, 0};
   switch (node.code) {
   case CALL_EXPR:
     return has_instruction(node, statement_, lanes) ? Timing{0.5, 4}

@@ -76,6 +76,9 @@ public:
   /// Empty unless all that it writes are floating-point extremes, which vector lanes can share out.
   Extremes extremes_along(const Direction &direction) const;
 
+  /// Empty unless all the cells that it writes again and again are integer totals.
+  Totals totals_along(const Direction &direction) const;
+
   LoopKind kind_of_loop(const Direction &direction, bool carries) const;
 
   /// For `rows` rows of a vector loop: the reads that can share their loads, if that pays. The

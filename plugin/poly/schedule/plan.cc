@@ -12,6 +12,12 @@ size_t size_of(const Expr &expr) {
 
 } // namespace
 
+std::optional<std::int64_t> lane_step(const Nest &nest, const Node &index,
+                                      const Direction &across_lanes) {
+  const std::optional<Polynomial> step = nest.atoms.change(index.polynomial, across_lanes);
+  return step && TREE_CODE(index.type) == INTEGER_TYPE ? step->as_constant() : std::nullopt;
+}
+
 Code inside_loops(std::vector<Loop> loops, Code body) {
   for (auto loop = loops.rbegin(); loop != loops.rend(); ++loop) {
     loop->body = std::move(body);

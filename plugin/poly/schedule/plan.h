@@ -3,7 +3,7 @@
 #pragma once
 
 #include "poly/model/dependences.h"
-#include "poly/model/extremes.h"
+#include "poly/model/totals.h"
 #include "poly/schedule/expr.h"
 
 namespace ssaopt::poly {
@@ -84,6 +84,10 @@ struct TileShape {
   int width() const { return vectors * lanes; }
 };
 
+/// What an integer Index node grows by from lane to lane, if that is a constant.
+std::optional<std::int64_t> lane_step(const Nest &nest, const Node &index,
+                                      const Direction &across_lanes);
+
 /// How a node's value, or an access's address, changes along an axis.
 enum class Motion : std::uint8_t {
   None,
@@ -101,6 +105,9 @@ inline bool is_close(Motion motion) {
 }
 
 using Extremes = std::map<size_t, Extreme>; ///< By the node that writes one.
+
+/// By the node that writes an integer total, the node that adds to it.
+using Totals = std::map<size_t, int>;
 
 /// A read finds its value where `source` had it `age` steps earlier, and `shift` lanes further on.
 struct Echo {
@@ -158,6 +165,7 @@ struct Tile {
   Expr pack_from{};      ///< The first value in `range` that the panel lacks.
   Slides slides{};
   Extremes extremes{}; ///< Each lane keeps its own, and the best is stored at the end.
+  Totals totals{};     ///< Each lane gathers a part, and they join the total at the end.
 
   /// A node that stays the same throughout, and without which nothing is written.
   int precondition = Node::none;

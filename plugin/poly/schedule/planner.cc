@@ -60,14 +60,23 @@ public:
         ties.emplace_back(user, *users_.at(scalar).begin());
 
     const std::vector<std::vector<size_t>> parts = group.components(group.dependences, ties);
-    if (const std::optional<LoopId> loop = loop_worth_sharing(group, parts)) {
-      outcome.then(in_strips(group, *loop));
-      return outcome;
-    }
     if (parts.size() > 1 && !common_loops(nest_, group).empty())
       outcome.note("distributed");
-    for (const std::vector<size_t> &part : parts)
-      outcome.then(plan_part(group.only(part)));
+    // What starts a total off, or hands it on, does not keep the parts in between from sharing.
+    const auto has_loops = [&](const std::vector<size_t> &part) {
+      return !common_loops(nest_, group.only(part)).empty();
+    };
+    for (const auto run : parts | std::views::chunk_by([&](const auto &one, const auto &next) {
+                            return has_loops(one) && has_loops(next);
+                          })) {
+      const auto some = run | std::ranges::to<std::vector>();
+      const Group together = group.only(run | std::views::join | std::ranges::to<std::vector>());
+      if (const std::optional<LoopId> loop = loop_worth_sharing(together, some))
+        outcome.then(in_strips(together, *loop));
+      else
+        for (const std::vector<size_t> &part : some)
+          outcome.then(plan_part(group.only(part)));
+    }
     return outcome;
   }
 
@@ -102,7 +111,7 @@ private:
     const LoopId loop = nest_.statements[statement].loop;
     return std::ranges::any_of(dependences, [&](const Dependence &dependence) {
       if (nest_.statements[dependence.from].loop != loop ||
-          nest_.statements[dependence.to].loop != loop || dependence.only_overwrites)
+          nest_.statements[dependence.to].loop != loop || dependence.spares_lanes)
         return false;
       if (dependence.from == dependence.to && dependence.to != statement &&
           StatementCost(nest_, nest_.statements[dependence.to], planning_.machine, {})

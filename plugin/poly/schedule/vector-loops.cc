@@ -53,6 +53,7 @@ Tile vector_tile(const StatementCost &cost, const Loop &loop, TileShape shape, S
             run.counters,  shape.rows - 1, shape.lanes - 1,   shape.lanes};
   tile.slides = std::move(slides);
   tile.extremes = cost.extremes_along(shape.inner);
+  tile.totals = cost.totals_along(shape.inner);
   return tile;
 }
 
@@ -60,7 +61,8 @@ Code rewritten(const Planning &planning, const Band &band, unsigned axis, const 
   const size_t statement = std::get<Run>(loop.body[0].action).statement;
   const StatementCost cost = planning.cost_of(statement, band.group());
   const Direction direction = band.direction(statement, axis);
-  const bool puzzles_gcc = cost.has_conditions() || !cost.extremes_along(direction).empty();
+  const bool puzzles_gcc = cost.has_conditions() || !cost.extremes_along(direction).empty() ||
+                           !cost.totals_along(direction).empty();
   if (loop.step != 1)
     return {Loop{loop.counter, loop.range, loop.step, loop.body,
                  puzzles_gcc ? LoopKind::Outer : LoopKind::Vector}};
@@ -85,7 +87,9 @@ std::optional<Tile> jammed_vectors(const Planning &planning, const Band &band, u
   const Direction down = band.direction(statement, across);
   const Tile tile =
       vector_tile(cost, loop, {direction, down, {}, rows}, cost.slides(direction, down, rows));
-  return tile.slides.empty() || !tile.extremes.empty() ? std::nullopt : std::optional(tile);
+  return tile.slides.empty() || !tile.extremes.empty() || !tile.totals.empty()
+             ? std::nullopt
+             : std::optional(tile);
 }
 
 Code with_vector_loops(const Planning &planning, const Band &band, unsigned axis,

@@ -1,4 +1,4 @@
-#include "poly/model/extremes.h"
+#include "poly/model/totals.h"
 
 namespace ssaopt::poly {
 namespace {
@@ -35,6 +35,7 @@ std::vector<bool> fed_by_cell(const std::vector<Node> &nodes, const Node &write)
   for (const Node &node : nodes)
     is_fed.push_back(
         (node.kind == Kind::Read && node.same_place(write)) ||
+        (node.guard != Node::none && is_fed[node.guard]) ||
         std::ranges::any_of(node.operands, [&](int operand) { return is_fed[operand]; }));
   return is_fed;
 }
@@ -55,6 +56,39 @@ std::optional<Extreme> extreme_kept(const std::vector<Node> &nodes, const Node &
   if (uses == 1 && (function == IFN_FMAX || function == IFN_FMIN))
     return function == IFN_FMAX ? Extreme::Greatest : Extreme::Least;
   return std::nullopt;
+}
+
+tree identity_of(tree_code code, tree type) {
+  if (is_extreme(code) && SCALAR_FLOAT_TYPE_P(type)) {
+    const REAL_VALUE_TYPE most = HONOR_INFINITIES(type) ? dconstinf : real_max_representable(type);
+    return build_real(type, code == MIN_EXPR ? most : real_value_negate(&most));
+  }
+  if (is_extreme(code))
+    return code == MIN_EXPR ? TYPE_MAX_VALUE(type) : TYPE_MIN_VALUE(type);
+  return code == BIT_AND_EXPR ? build_all_ones_cst(type) : build_zero_cst(type);
+}
+
+std::optional<int> total_kept(const std::vector<Node> &nodes, const Node &write) {
+  const auto unconverted = [&](int index) {
+    const Node &node = nodes[index];
+    return CONVERT_EXPR_CODE_P(node.code) && node.guard == Node::none &&
+                   tree_nop_conversion_p(node.type, nodes[node.operands[0]].type)
+               ? node.operands[0]
+               : index;
+  };
+  if (TREE_CODE(write.type) != INTEGER_TYPE || write.guard != Node::none || write.length)
+    return std::nullopt;
+  const int index = unconverted(write.operands[0]);
+  const Node &step = nodes[index];
+  if (!is_total_code(step.code) || step.guard != Node::none ||
+      (step.code == PLUS_EXPR && !TYPE_OVERFLOW_WRAPS(step.type)))
+    return std::nullopt;
+  const std::vector<bool> is_fed = fed_by_cell(nodes, write);
+  const int old = unconverted(step.operands[is_fed[step.operands[0]] ? 0 : 1]);
+  return is_fed[step.operands[0]] != is_fed[step.operands[1]] && nodes[old].kind == Kind::Read &&
+                 nodes[old].guard == Node::none && keeps_to_itself(nodes, write, old)
+             ? std::optional(index)
+             : std::nullopt;
 }
 
 } // namespace ssaopt::poly
