@@ -91,14 +91,18 @@ struct Verdict {
   }
 };
 
-/// Outer loops come first. Where one is refused, the nests inside it get their turn.
+/// Outer loops come first. Where one is refused, the nests inside it get their turn. So does a
+/// single loop, if data picks the rows that it runs on; that one is left in silence unless it
+/// gains.
 std::vector<Verdict> plan_all(const poly::Goal &goal) {
   poly::PlannedNest::Surroundings surroundings;
   std::vector<Verdict> verdicts;
   class loop *taken = nullptr;
+  std::unordered_set<const class loop *> irregular;
   for (basic_block block : blocks_in_flow_order()) {
     class loop *loop = block->loop_father;
-    if (loop->header != block || !is_candidate(loop, goal) ||
+    if (loop->header != block ||
+        !(is_candidate(loop, goal) || irregular.contains(loop_outer(loop))) ||
         (taken && flow_loop_nested_p(taken, loop)))
       continue;
     if (gimple *last = final_statement(block); last && Settings::is_exempt(last))
@@ -109,7 +113,10 @@ std::vector<Verdict> plan_all(const poly::Goal &goal) {
     Checked<poly::PlannedNest> plan =
         allowed ? poly::PlannedNest::plan(loop, surroundings, goal) : allowed.refusal();
     taken = plan ? loop : taken;
-    verdicts.push_back({loop, location_of(block), std::move(plan)});
+    if (!plan && plan.refusal().reason == Reason::NotAffine)
+      irregular.insert(loop);
+    if (plan || is_candidate(loop, goal))
+      verdicts.push_back({loop, location_of(block), std::move(plan)});
   }
   return verdicts;
 }

@@ -103,13 +103,19 @@ std::set<AtomId> sizes_of(const Nest &nest) {
   return sizes;
 }
 
-/// The terms of an address that are one run-time value each, and none of the `sizes`.
+/// The terms of an address that are one run-time value each, and none of the `sizes`. A single loop
+/// has its row as a fixed product, and with a value that it subtracts it looks back along that row.
 Polynomial own_offset(const Nest &nest, const Node &access, const std::set<AtomId> &sizes) {
+  const bool is_one_loop = nest.outline.is_one_loop();
   Polynomial offset;
-  for (const auto &[monomial, coefficient] : access.polynomial.terms())
-    if (monomial.size() == 1 && nest.atoms[monomial[0]].kind == Atom::Kind::Input &&
-        !sizes.contains(monomial[0]))
+  for (const auto &[monomial, coefficient] : access.polynomial.terms()) {
+    const bool is_value = monomial.size() == 1 &&
+                          nest.atoms[monomial[0]].kind == Atom::Kind::Input &&
+                          !sizes.contains(monomial[0]);
+    const bool is_product = monomial.size() > 1 && nest.atoms.fixed_part(monomial) == monomial;
+    if (is_one_loop ? is_product || (is_value && coefficient > 0) : is_value)
       offset = offset + Polynomial::of_term(monomial, coefficient);
+  }
   return offset;
 }
 
@@ -130,8 +136,11 @@ void divide_workspaces(Nest &nest, std::map<int, std::vector<Node *>> &accesses)
         nest.arrays[array].written && std::ranges::all_of(nodes, [&](Node *node) {
           const Polynomial offset = own_offset(nest, *node, sizes);
           parts[offset].push_back(node);
-          return nest.atoms[*nest.atoms.base_of(node->polynomial)].kind == Atom::Kind::Pointer &&
-                 (node->kind == Node::Kind::Read || (!offset.is_zero() && walks_row(*node)));
+          if (nest.atoms[*nest.atoms.base_of(node->polynomial)].kind != Atom::Kind::Pointer)
+            return false;
+          return nest.outline.is_one_loop()
+                     ? walks_row(*node)
+                     : node->kind == Node::Kind::Read || (!offset.is_zero() && walks_row(*node));
         });
     if (!divides || parts.size() < 2)
       continue;
@@ -150,7 +159,7 @@ void divide_workspaces(Nest &nest, std::map<int, std::vector<Node *>> &accesses)
 
 } // namespace
 
-void lay_out_arrays(Nest &nest) {
+void lay_out_arrays(Nest &nest, Phis style) {
   std::map<int, std::vector<Node *>> accesses;
   for (Statement &statement : nest.statements)
     for (Node &node : statement.nodes)
@@ -158,7 +167,8 @@ void lay_out_arrays(Nest &nest) {
         node.cells = node.cells->set_range_tuple(array_id(nest, node.array));
       else if (node.is_access())
         accesses[node.array].push_back(&node);
-  divide_workspaces(nest, accesses);
+  if (style == Phis::Shared || !nest.outline.is_one_loop())
+    divide_workspaces(nest, accesses);
   for (const auto &[array, nodes] : accesses)
     lay_out(nest, array, nodes);
 }

@@ -51,7 +51,7 @@ public:
       open_flat_runs(nest_, control_);
     }
     check_block_writes(nest_);
-    lay_out_arrays(nest_);
+    lay_out_arrays(nest_, style_);
     if (nest_.context.is_empty())
       refuse(Reason::NotAffine, "it does not use every row between its first and its last");
     if (style_ == Phis::Shared)

@@ -203,6 +203,7 @@ private:
     const std::optional<Polynomial> address = evolution_.address(reference, gimple_bb(load));
     if (!address || !nest_.atoms.base_of(*address))
       refuse(Reason::NotAffine, "the loops may overwrite the size or pointer on " + line_of(load));
+    nest_.reloading |= only(outline_.loop_of(gimple_bb(load)));
     watch_bytes(nest_, dump_text(reference), reference, *address,
                 int_size_in_bytes(TREE_TYPE(reference)));
     std::set<AtomId> atoms;

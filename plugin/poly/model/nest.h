@@ -214,7 +214,9 @@ struct Nest {
   std::vector<std::optional<std::int64_t>> trips; ///< Each loop's, if it is constant.
   LoopSet sliding = 0;                       ///< The loops whose start moves with an outer one.
   std::vector<std::pair<tree, int>> results; ///< Each escaping name, and the scalar it ends in.
-  isl::set context;                          ///< The parameter values that the model holds for.
+  LoopSet reloading =
+      0; ///< The loops that load a size or pointer which, for all GCC knows, they overwrite.
+  isl::set context; ///< The parameter values that the model holds for.
   std::vector<Hoisted> hoisted;
   std::vector<Rotation> rotations;
 };

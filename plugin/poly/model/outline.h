@@ -67,6 +67,7 @@ struct Outline {
   bool encloses(LoopId outer, LoopId inner) const;
   LoopId common_loop(LoopId a, LoopId b) const;
   bool is_innermost(LoopId loop) const;
+  bool is_one_loop() const { return !loops[0].source->inner; }
 
   /// Whether the limits allow `count` more loops, one inside the other, in `parent`.
   bool has_room(LoopId parent, size_t count) const;

@@ -78,14 +78,13 @@ bool StatementCost::is_vectorized_in_source(const InnerAxis &axis) const {
            });
   };
   // Even at -O2, GCC takes a total and its terms, which need no test for overlaps.
-  const bool needs_no_test =
-      is_reduction(axis.direction) ||
-      sums_roots(axis.direction) ||
-      (!axis.carries && std::ranges::none_of(nest_.statements, stores));
+  const bool needs_no_test = is_reduction(axis.direction) || sums_roots(axis.direction) ||
+                             (!axis.carries && std::ranges::none_of(nest_.statements, stores));
   const bool is_tried =
       needs_no_test ? flag_tree_loop_vectorize : machine_.gcc_vectorizes && !axis.carries;
   return is_tried && statement_.share == Share::Whole && !statement_.puzzles_gcc &&
          !nest_.outline.has_check_in(statement_.loop) &&
+         (statement_.loop == outside || !(nest_.reloading & only(statement_.loop))) &&
          suits_vectorizer(axis.direction, Trust::Likely);
 }
 
@@ -113,8 +112,8 @@ Cycles StatementCost::original(const InnerAxis &axis, Locality locality) const {
     run = {axis.direction, false, axis.trips * most_unrolled};
   if (!vectorized && skip_guarded_loads(compiled))
     run.carries = false;
-  Cycles cycles = loop.loop_cost(run, false, locality);
-  if (const Cycles in_vectors = loop.loop_cost(run, true, locality);
+  Cycles cycles = loop.loop_cost(run, {}, locality);
+  if (const Cycles in_vectors = loop.loop_cost(run, run.direction, locality);
       vectorized && in_vectors.all < cycles.all)
     cycles = in_vectors;
   // Even in a loop that stays scalar, GCC works on both parts of a complex number at once.

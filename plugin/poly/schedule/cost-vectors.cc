@@ -147,9 +147,20 @@ bool StatementCost::suits_vectorizer(const Direction &direction, Trust trust) co
          });
 }
 
+Direction StatementCost::lanes_along(const Direction &direction) const {
+  return walks_backwards(direction) && extremes_along(direction).empty() &&
+                 fills_vectors(direction, opposite(direction))
+             ? opposite(direction)
+             : direction;
+}
+
 bool StatementCost::fills_vectors(const Direction &direction) const {
+  return fills_vectors(direction, lanes_along(direction));
+}
+
+bool StatementCost::fills_vectors(const Direction &direction, const Direction &across_lanes) const {
   const int width = lanes();
-  const std::vector<Treatment> treatments = treat({direction, {}, direction});
+  const std::vector<Treatment> treatments = treat({direction, {}, across_lanes});
   // GCC computes in narrow types where wide ones are not needed, but often gives up on conditions.
   const auto favours_own = [&](const Node &node) {
     return node.is_access() &&
@@ -257,7 +268,9 @@ Slides StatementCost::slides(const Direction &direction, const Direction &across
         shares |= bytes > 0;
       }
   }
-  return shares && registers <= machine_.registers && fills_vectors(direction) ? found : Slides();
+  return shares && registers <= machine_.registers && fills_vectors(direction, direction)
+             ? found
+             : Slides();
 }
 
 } // namespace ssaopt::poly

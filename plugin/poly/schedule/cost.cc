@@ -395,12 +395,12 @@ double StatementCost::traffic(const TileShape &shape, const std::vector<Treatmen
   return locality == Locality::Cached ? 0 : locality == Locality::Reused ? cycles / 4 : cycles;
 }
 
-Cycles StatementCost::loop_cost(const InnerAxis &axis, bool vectorized, Locality locality) const {
-  TileShape shape{axis.direction};
-  if (vectorized) {
-    shape.across_lanes = axis.direction;
+/// `across_lanes` is empty for a scalar loop.
+Cycles StatementCost::loop_cost(const InnerAxis &axis, const Direction &across_lanes,
+                                Locality locality) const {
+  TileShape shape{axis.direction, {}, across_lanes};
+  if (!across_lanes.empty())
     shape.lanes = static_cast<int>(std::min<double>(lanes(), axis.trips));
-  }
   const std::vector<Treatment> treatments = treat(shape);
   const Usage used = usage(shape, treatments);
   // The core overlaps the chains of short loops by itself.
@@ -419,10 +419,9 @@ double StatementCost::plain(const InnerAxis &axis, Locality locality) const {
   // A loop of a few steps spends most of them on what its one vector leaves.
   const bool is_ragged =
       axis.trips < std::min(2 * lanes(), 8) && !pow2p_hwi(std::lround(axis.trips));
-  return loop_cost(axis,
-                   !is_ragged && kind_of_loop(axis.direction, axis.carries) >= LoopKind::Vector,
-                   locality)
-      .all;
+  const bool is_vector =
+      !is_ragged && kind_of_loop(axis.direction, axis.carries) >= LoopKind::Vector;
+  return loop_cost(axis, is_vector ? lanes_along(axis.direction) : Direction(), locality).all;
 }
 
 std::optional<double> StatementCost::tiled(const TileShape &shape,

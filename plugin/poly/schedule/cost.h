@@ -67,6 +67,9 @@ public:
   /// Whether a tile would, with its lanes along the loop.
   bool fills_vectors(const Direction &direction) const;
 
+  /// The way that such a tile's lanes run: against the loop if that walks memory backwards.
+  Direction lanes_along(const Direction &direction) const;
+
   /// Whether all that it writes are totals...
   bool gathers_totals(const Direction &direction) const;
 
@@ -103,11 +106,12 @@ private:
     Likely, ///< For the source's.
   };
   bool suits_vectorizer(const Direction &direction, Trust trust) const;
+  bool fills_vectors(const Direction &direction, const Direction &across_lanes) const;
   bool sums_roots(const Direction &direction) const;
   bool is_vectorized_in_source(const InnerAxis &axis) const;
   double lift_invariant_tests(Statement &statement, const Direction &direction) const;
   void pin_cached_rows(Statement &statement, const Direction &direction) const;
-  Cycles loop_cost(const InnerAxis &axis, bool vectorized, Locality locality) const;
+  Cycles loop_cost(const InnerAxis &axis, const Direction &across_lanes, Locality locality) const;
   Usage usage(const TileShape &shape, const std::vector<Treatment> &treatments) const;
   Usage access_usage(size_t index, const TileShape &shape, const Treatment &own) const;
   Timing timing_of(const Node &node, int lanes) const;

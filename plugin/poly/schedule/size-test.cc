@@ -69,9 +69,12 @@ Expr is_large(const Nest &nest, const Statement &statement, const BreakEven &siz
 }
 
 /// Enough to save what the guard and the edges take, with room to spare.
-std::int64_t instances_to_repay(const BreakEven &sizes, double source_cycles, double new_cycles) {
-  constexpr double start_up_cycles = 1500;
-  constexpr double fewest = 350;
+std::int64_t instances_to_repay(const Planning &planning, const BreakEven &sizes,
+                                double new_cycles) {
+  const bool is_one_loop = planning.nest.outline.is_one_loop();
+  const double start_up_cycles = is_one_loop ? 120 : 1500;
+  const double fewest = is_one_loop ? 48 : 350;
+  const double source_cycles = planning.source_cycles;
   const double saved = std::max(source_cycles - new_cycles, source_cycles / 4);
   return std::lround(std::max(fewest, start_up_cycles / saved) * (sizes.has_slanted_edges ? 4 : 1));
 }
@@ -97,7 +100,7 @@ Expr size_test(const Planning &planning, const Outcome &outcome, bool misses) {
                     .first->second;
     all = all && is_large(planning.nest, statement, sizes,
                           misses ? planning.machine.l2_bytes / 8
-                                 : instances_to_repay(sizes, planning.source_cycles, new_cycles));
+                                 : instances_to_repay(planning, sizes, new_cycles));
   }
   Expr any = 0;
   for (const auto &entry : alike)

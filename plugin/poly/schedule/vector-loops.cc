@@ -9,10 +9,12 @@ Code in_vectors(const Planning &planning, const Loop &loop, Tile whole) {
   const Variable first = planning.variables.add("first");
   const Variable last = planning.variables.add("last");
   const Variable tail = planning.variables.add("tail");
-  whole.range = {first, Expr(tail) - 1};
+  // Lanes that run against the loop start at the last of their iterations.
+  const bool is_mirrored = whole.shape.across_lanes != whole.shape.inner;
+  whole.range = {Expr(first) + (is_mirrored ? lanes - 1 : 0), Expr(tail) - 1};
   Tile clipped = whole;
   clipped.slides.clear();
-  clipped.range = {tail, tail};
+  clipped.range = is_mirrored ? Interval{last, last} : Interval{tail, tail};
   clipped.last_lane = Expr(last) - tail;
   const Step rest = planning.machine.masks_accesses
                         ? Step(If{Expr(tail) <= last, {clipped}, {}})
@@ -47,7 +49,7 @@ int find_precondition(const std::vector<Node> &nodes, const std::vector<Treatmen
 
 Tile vector_tile(const StatementCost &cost, const Loop &loop, TileShape shape, Slides slides) {
   const Run &run = std::get<Run>(loop.body[0].action);
-  shape.across_lanes = shape.inner;
+  shape.across_lanes = slides.empty() ? cost.lanes_along(shape.inner) : shape.inner;
   shape.lanes = slides.empty() ? cost.lanes() : cost.dense_lanes();
   Tile tile{run.statement, shape,          cost.treat(shape), loop.counter, loop.range,
             run.counters,  shape.rows - 1, shape.lanes - 1,   shape.lanes};
@@ -71,7 +73,8 @@ Code rewritten(const Planning &planning, const Band &band, unsigned axis, const 
   Tile tile = vector_tile(cost, loop, {direction},
                           band.orders(statement, axis) ? Slides() : cost.slides(direction));
   tile.precondition = find_precondition(planning.nest.statements[statement].nodes, tile.treatments);
-  const bool suits_gcc = tile.slides.empty() && cost.is_contiguous(direction) && !puzzles_gcc;
+  const bool suits_gcc = tile.slides.empty() && tile.shape.across_lanes == direction &&
+                         cost.is_contiguous(direction) && !puzzles_gcc;
   // A masked tail is far less code than GCC's, but holds up a load of its cells that follows soon.
   const bool wants_short_code = planning.machine.masks_accesses && !planning.is_heavy(statement);
   return suits_gcc && !wants_short_code ? Code{loop} : in_vectors(planning, loop, tile);
