@@ -244,5 +244,75 @@ class Relaxation(Idiom):
                 f"{self.off('', 'if (j > 0)', 'if (old > 0)')} {{ {self.rng.choice(searches)} }} }}")
 
 
+class Tallies(Idiom):
+    """Counts, sums, searches and flags under conditions, beside a store or alone."""
+
+    def update(self, name, kind, term):
+        test, other = (self.test(["i", "j"], []) for _ in range(2))
+        order = self.rng.choice(["<", ">", ">=", "<="])
+        flag = self.rng.choice([0, 1, self.off(1, 2, 7)])
+        forms = {"sum": [f"{name}++;", f"{name} += {term};", f"{name} -= {term};", f"{name} ^= {term};"],
+                 "search": [f"if ({term} {order} {name}) {name} = {term};", f"{name} = MAX({name}, {term});",
+                            f"if ({other} && {term} {order} {name}) {name} = {term};",
+                            f"if ({term} + 1 {order} {name}) {name} = {term} + {self.off(1, 2)};",
+                            f"if ({other} {self.off('&&', '||')} {name} < {term}) {name} = {term};"],
+                 "flag": [f"{name} = {flag};", f"{name} = {name} && {other};", f"{name} |= {other};"]}
+        first, second = (self.rng.choice(forms[self.off(kind, *forms)]) for _ in range(2))
+        return self.rng.choice([f"if ({test}) {{ {first} }}"] * 3
+                               + [first, f"if ({test}) {{ {first} }} else {{ {second} }}"])
+
+    def nest(self, _):
+        cell, scope = self.at("c", "i + 1", "j + 1"), self.rng.choice([0, 0, 1])
+        near = self.rng.sample([self.at("a", "i", "j"), self.at("b", 0, "j"), self.at("c", "i", "j"),
+                                self.at("c", "i + 1", self.off("j + 2", "j"))], 2)
+        starts, updates, ends = "", "", ""
+        for name in ["u", "v", "w"][:self.rng.choice([1, 1, 2, 3])]:
+            kind = self.rng.choice(["sum", "search", "flag"])
+            kinds = ["int", "int", "unsigned", "long", "unsigned char", "short"]
+            own = self.rng.choice(kinds + {"search": [self.type] * 4, "flag": ["_Bool"] * 4}.get(kind, []))
+            is_real = own in ("double", "float")
+            term = "value" if is_real else self.rng.choice(["small", "small", "(int)j", f"({own})small"])
+            starts += f"{own} {name} = {self.off(self.rng.choice([0, 1]), 'p', 5, -1)}; "
+            updates += self.update(name, kind, term) if not is_real else (
+                f"if ({self.test(['i', 'j'], [])} && value {self.off('>', '<', '>=')} {name}) {name} = value;")
+            ends += f"total = {name};" if is_real else f"last = (last * 3 + {name}) % 1000003;"
+        small = "(value > 0.5) * 9 - (value < 0) * 7" if self.real else "value % 100 - 40"
+        store = self.rng.choice(["", f"{cell} = value;", f"if (value > {cell}) {cell} = value;"])
+        across = self.rng.choice([self.upward("j", 0, self.off("m", "i"))] * 3
+                                 + [f"for ({self.index} j = m; j-- > 0;)"])
+        inner = f"{across} {{ T value = {self.blend(near)}; int small = {small};\n{store} {updates} }}"
+        rows = self.upward("i", 0, "n")
+        return f"{rows} {{ {starts} {inner} {ends} }}" if scope else f"{starts} {rows} {inner} {ends}"
+
+
+class PickedRows(Idiom):
+    """Data says how far back a row looks, as in a knapsack, or which row is meant."""
+
+    def nest(self, _):
+        drawn = self.at("a", "i", 0)
+        weight = f"(int)({drawn} * 9 + {self.off(9, 3)})" if self.real else f"(int)({drawn} % 19)"
+        shape = self.rng.choice(["down", "down", "up", "table", "table", "row"])
+        own, last = ("i + 1", "i") if shape == "table" else ("w & 3", self.off("i", 1)) if shape == "row" else (0, 0)
+        cell, behind = self.at("c", own, "j"), self.at("c", last, self.off("j - w", "j + w", "j - w - 1"))
+        value = self.blend([self.at("c", last, "j"), self.at("b", 0, "j") if shape == "row" else behind])
+        store = self.rng.choice([f"{cell} = {value};", f"if ({value} > {cell}) {cell} = {value};"])
+        loop = {"down": f"for (int j = m; j >= w; j--) {store}", "up": f"for (int j = w; j < (int)m; j++) {store}",
+                "table": f"for (int j = 0; j < (int)m; j++) if (j >= w) {{ {store} }} else {cell} = {drawn};",
+                "row": f"{self.upward('j', 0, 'm')} {store}"}[shape]
+        return f"{self.upward('i', 0, 'n')} {{ const int w = {weight};\n{loop} }}"
+
+
+class Increments(Idiom):
+    """A matrix and vectors whose elements lie a run-time distance apart."""
+
+    def nest(self, _):
+        x, y = self.at("b", 0, "j * near"), self.at("c", 0, f"@ * {self.off('near', 'p % 3', '(near + 1)')}")
+        work = self.rng.choice([f"sum += {self.at('a', 'i', 'j')} * {x};",
+                                f"{y.replace('@', 'j')} += {self.at('a', 'i', 'j')} * first;",
+                                f"sum -= {self.at('a', 'j', 'i')} * {y.replace('@', 'j')} / 64;"])
+        return (f"{self.upward('i', 0, 'n')} {{ S sum = 0, first = {x.replace('j *', 'i *')};\n"
+                f"{self.upward('j', 0, self.rng.choice('mi'))} {work} {y.replace('@', 'i')} += sum; }}")
+
+
 IDIOMS = [Intervals, RollingRows, RollingRows, Elimination, Sweeps, CopiedBack, SizedRows, Triangles,
-          Coordinates, Relaxation]
+          Coordinates, Relaxation, Tallies, Tallies, PickedRows, Increments]

@@ -239,7 +239,7 @@ class Kernel:
                     f"last += {counter}; }}")
         text = f"{self.header(counter, counters)} {{\n{body}\n}}"
         if counters and self.real and self.chance(0.6):
-            tests = [f"{self.element(array, counters)} != 0"
+            tests = [f"{self.rng.choice(['', '', '(T)p * '])}{self.element(array, counters)} != 0"
                      for array in self.rng.choice(["a", "a", "ab", "c"])]
             joined = self.rng.choice([" || ", " | ", " && "]).join(f"({test})" for test in tests)
             return f"if ({joined}) {text}"
