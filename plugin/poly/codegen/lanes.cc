@@ -180,6 +180,20 @@ Lanes LaneOperations::convert(const Node &node, const Lanes &operand) {
   return {converted(node.is_call() ? NOP_EXPR : node.code, node.type, operand.value)};
 }
 
+Lanes LaneOperations::compute_wrapping(const Node &node, const std::vector<Lanes> &operands) {
+  const auto as = [&](tree type, const Lanes &value) {
+    return Lanes{value.is_uniform() ? builder_.convert(type, value.value)
+                                    : converted(NOP_EXPR, type, value.value)};
+  };
+  tree wrapping = unsigned_type_for(node.type);
+  const bool is_uniform = std::ranges::all_of(operands, &Lanes::is_uniform);
+  std::vector<tree> values;
+  for (const Lanes &operand : operands)
+    values.push_back(is_uniform ? as(wrapping, operand).value
+                                : spread(as(wrapping, operand), wrapping));
+  return as(node.type, {builder_.op(node.code, TREE_TYPE(values[0]), values[0], values[1])});
+}
+
 std::optional<Lanes> LaneOperations::compute_masked(const Node &node,
                                                     const std::vector<Lanes> &operands,
                                                     const Lanes &guard) {

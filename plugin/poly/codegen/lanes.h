@@ -53,6 +53,9 @@ public:
   /// A Compute node. A square root of a vector leaves errno alone.
   Lanes compute(const Node &node, const std::vector<Lanes> &operands);
 
+  /// The same on signed integers, but without overflow.
+  Lanes compute_wrapping(const Node &node, const std::vector<Lanes> &operands);
+
   /// The same where `guard` holds and zero elsewhere, if one instruction does that.
   std::optional<Lanes> compute_masked(const Node &node, const std::vector<Lanes> &operands,
                                       const Lanes &guard);

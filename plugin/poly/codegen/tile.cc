@@ -281,6 +281,8 @@ private:
         const int kept = nodes_[node.operands[0]].same_place(nodes_[write]) ? 0 : 1;
         return lanes_.better(extreme, node.type, operands[kept], operands[1 - kept]);
       }
+    if (guard && may_wrap_instead(node))
+      return lanes_.compute_wrapping(node, operands);
     if (const std::optional<Lanes> masked =
             guard ? lanes_.compute_masked(node, operands, *guard) : std::nullopt)
       return *masked;

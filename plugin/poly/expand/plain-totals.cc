@@ -2,6 +2,7 @@
 
 #include "poly/expand/events.h"
 #include "poly/model/totals.h"
+#include "poly/model/truth-table.h"
 
 namespace ssaopt::poly {
 namespace {
@@ -10,11 +11,6 @@ using Kind = Node::Kind;
 
 bool is_condition(const Node &node) {
   return TREE_CODE(node.type) == BOOLEAN_TYPE;
-}
-
-bool is_logic(const Node &node) {
-  return is_condition(node) &&
-         (node.code == BIT_AND_EXPR || node.code == BIT_IOR_EXPR || node.code == BIT_NOT_EXPR);
 }
 
 /// Bounds on all the values that the nest writes to an integer scalar.
@@ -158,45 +154,20 @@ private:
     const bool is_rival_first = !is_link_[choice.operands[1]];
     const int rival = choice.operands[is_rival_first ? 1 : 2];
     const int holder = choice.operands[is_rival_first ? 2 : 1];
-    std::vector<int> leaves;
-    collect_leaves(choice.operands[0], leaves);
+    TruthTable table([&](int node) -> const Node & { return nodes_[node]; });
+    const TruthTable::Ways first = table.where(choice.operands[0]);
+    const TruthTable::Ways wins = is_rival_first ? first : ~first;
+    const std::vector<int> &leaves = table.leaves();
     const auto is_fed = [&](int leaf) -> bool { return is_link_[leaf]; };
-    constexpr size_t most_leaves = 8;
-    if (is_link_[rival] || nodes_[holder].kind != Kind::Read || leaves.size() > most_leaves ||
+    if (is_link_[rival] || nodes_[holder].kind != Kind::Read || !table.is_complete() ||
         std::ranges::count_if(leaves, is_fed) != 1)
       return false;
     const int comparison = *std::ranges::find_if(leaves, is_fed);
-    for (bool wins_if : {true, false}) {
-      bool may_win_otherwise = false;
-      for (unsigned truths = 0; truths < 1U << leaves.size(); ++truths)
-        may_win_otherwise |= holds(comparison, leaves, truths) != wins_if &&
-                             holds(choice.operands[0], leaves, truths) == is_rival_first;
-      if (may_win_otherwise)
-        continue;
-      contests_[index] = {comparison, wins_if};
-      is_conditional_ |= leaves.size() > 1;
-      return agrees_on(extreme_of(comparison, wins_if, rival, holder)) && follow(holder);
-    }
-    return false;
-  }
-
-  void collect_leaves(int test, std::vector<int> &leaves) const {
-    if (is_logic(nodes_[test]) && nodes_[test].guard == Node::none)
-      for (int operand : nodes_[test].operands)
-        collect_leaves(operand, leaves);
-    else if (!std::ranges::contains(leaves, test))
-      leaves.push_back(test);
-  }
-
-  /// `truths` has a bit for each of the leaves.
-  bool holds(int test, const std::vector<int> &leaves, unsigned truths) const {
-    if (const auto leaf = std::ranges::find(leaves, test); leaf != leaves.end())
-      return truths >> (leaf - leaves.begin()) & 1;
-    const auto part_holds = [&](int part) { return holds(part, leaves, truths); };
-    const Node &node = nodes_[test];
-    return node.code == BIT_AND_EXPR   ? std::ranges::all_of(node.operands, part_holds)
-           : node.code == BIT_IOR_EXPR ? std::ranges::any_of(node.operands, part_holds)
-                                       : !part_holds(node.operands[0]);
+    const bool wins_if = (wins & table.where(comparison)).any();
+    contests_[index] = {comparison, wins_if};
+    is_conditional_ |= leaves.size() > 1;
+    return !(wins_if && (wins & ~table.where(comparison)).any()) &&
+           agrees_on(extreme_of(comparison, wins_if, rival, holder)) && follow(holder);
   }
 
   /// MAX_EXPR or MIN_EXPR if the comparison picks that of the two; else ERROR_MARK.
@@ -244,10 +215,8 @@ private:
         const std::optional<int> term = term_of(arm);
         operands.push_back(term ? *term : add(Node::fixed(identity_of(code_, type_))));
       }
-      const Node &test = nodes_[operands[0]];
-      return test.kind == Kind::Fixed && CONSTANT_CLASS_P(test.value)
-                 ? operands[integer_zerop(test.value) ? 2 : 1]
-                 : add(Node::compute(COND_EXPR, type_, operands));
+      const std::optional<bool> truth = nodes_[operands[0]].known_truth();
+      return truth ? operands[*truth ? 1 : 2] : add(Node::compute(COND_EXPR, type_, operands));
     }
     if (!is_total_code(node.code) && node.code != MINUS_EXPR)
       return term_of(node.operands[0]);
@@ -272,13 +241,10 @@ private:
     for (int &operand : node.operands)
       operand = given_a_win(operand, contest);
     for (size_t side = 0; side < node.operands.size(); ++side)
-      if (const Node &known = nodes_[node.operands[side]];
-          known.kind == Kind::Fixed && CONSTANT_CLASS_P(known.value)) {
-        const bool truth = !integer_zerop(known.value);
+      if (const std::optional<bool> truth = nodes_[node.operands[side]].known_truth())
         return node.code == BIT_NOT_EXPR
-                   ? constant(!truth)
-                   : node.operands[truth == (node.code == BIT_AND_EXPR) ? 1 - side : side];
-      }
+                   ? constant(!*truth)
+                   : node.operands[*truth == (node.code == BIT_AND_EXPR) ? 1 - side : side];
     return add(node);
   }
 

@@ -90,30 +90,6 @@ int Graph::define_phi(gphi *phi) {
   return selection(phi, values, phi);
 }
 
-/// The one of `values` that goes with the edge that led to `phi`.
-int Graph::selection(gphi *phi, const std::vector<int> &values, gimple *where) {
-  // Of two ways, the test that parts them is enough, as no one uses the value where it is not
-  // reached.
-  const auto condition_for = [&](edge e) {
-    basic_block fork = get_immediate_dominator(CDI_DOMINATORS, gimple_bb(phi));
-    edge first = e;
-    while (first->src != fork && single_pred_p(first->src) && single_succ_p(first->src))
-      first = single_pred_edge(first->src);
-    return values.size() == 2 && first->src == fork && control_.is_conditional(first)
-               ? condition(first)
-               : taken(e);
-  };
-  int chosen = values[0];
-  for (unsigned i = 1; i < values.size(); ++i)
-    chosen = add_at(
-        where,
-        Node::compute(COND_EXPR,
-                      TREE_TYPE(where == phi ? gimple_phi_result(phi) : gimple_get_lhs(where)),
-                      {condition_for(gimple_phi_arg_edge(phi, i)), values[i], chosen}),
-        false);
-  return chosen;
-}
-
 /// Whether no loop lies between a join and the branch that leads to it.
 bool Graph::is_selection(gphi *phi) const {
   basic_block block = gimple_bb(phi);

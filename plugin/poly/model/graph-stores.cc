@@ -1,6 +1,8 @@
 // The part of Graph that rewrites stores and totals so that they stand less in the way of vectors.
 #include "poly/model/graph.h"
 
+#include "poly/model/truth-table.h"
+
 namespace ssaopt::poly {
 
 using Kind = Node::Kind;
@@ -10,65 +12,60 @@ bool Graph::is_store(int effect) const {
   return node.kind == Kind::Write && !node.length && !nest_.arrays[node.array].is_scalar;
 }
 
-/// Whether the earlier store can wait until the later one, which is in the other arm of a branch.
-bool Graph::can_wait(int earlier, int later, basic_block other_arm) const {
+/// Whether exactly one of two stores follows `fork`, and the earlier can wait until the later.
+bool Graph::are_alternatives(int earlier, int later, basic_block fork) {
   const Operation &from = operations[earlier];
   const Operation &to = operations[later];
   const auto is_between = [&](int position) {
     return from.position < position && position < to.position;
   };
-  const auto interferes = [&](const Operation &access) {
-    return access.node.array == from.node.array && is_between(access.position) &&
-           !dominated_by_p(CDI_DOMINATORS, gimple_bb(access.node.source), other_arm);
+  if (outline_.loop_of(fork) != from.loop ||
+      std::ranges::any_of(nest_.spans, [&](const auto &span) { return is_between(span.first); }))
+    return false;
+  TruthTable table([&](int index) -> const Node & { return operations[index].node; });
+  const auto where = [&](int index) {
+    return table.where(beyond(fork, operations[index].node.guard));
   };
-  return from.position < to.position && from.node.same_place(to.node) &&
-         std::ranges::none_of(operations, interferes) &&
-         std::ranges::none_of(
-             nest_.spans, [&](const auto &span) { return is_between(span.first); });
+  const TruthTable::Ways waits = where(earlier);
+  const auto interferes = [&](int index) {
+    return is_between(operations[index].position) &&
+           operations[index].node.may_overlap(from.node) && (where(index) & waits).any();
+  };
+  return where(later) == ~waits &&
+         std::ranges::none_of(std::views::iota(0, static_cast<int>(operations.size())),
+                              interferes) &&
+         table.is_complete();
 }
 
 /// `if (c) a[i] = x; else a[i] = y;` becomes `a[i] = c ? x : y`, inner branches first.
 void Graph::merge_stores() {
-  std::unordered_map<basic_block, std::vector<int>> stores; // That run just when the block does.
-  const auto first_to_run_with = [&](basic_block block) {
-    while (const std::optional<Place> &earlier = control_.of({block, false}).same_as) {
-      if (earlier->is_loop)
-        break;
-      block = earlier->block;
-    }
-    return block;
-  };
-  for (int effect : effects)
-    if (is_store(effect))
-      stores[first_to_run_with(gimple_bb(operations[effect].node.source))].push_back(effect);
-  for (auto block = outline_.blocks.rbegin(); block != outline_.blocks.rend(); ++block) {
-    const auto is_arm = [&](edge e) {
-      return control_.is_conditional(e) && !control_.test(e) && single_pred_p(e->dest);
-    };
-    if (EDGE_COUNT((*block)->succs) != 2 ||
-        !std::all_of(begin((*block)->succs), end((*block)->succs), is_arm))
+  std::vector<std::pair<int, basic_block>> open; // Stores, and blocks that run just when they do.
+  for (int later : std::vector<int>(effects)) {
+    Operation &store = operations[later];
+    if (!is_store(later))
       continue;
-    edge first = EDGE_SUCC(*block, 0);
-    edge second = EDGE_SUCC(*block, 1);
-    if (outline_.rank(second->dest) < outline_.rank(first->dest))
-      std::swap(first, second);
-    for (int earlier : stores[first->dest]) {
-      std::vector<int> &others = stores[second->dest];
-      const auto later = std::ranges::find_if(
-          others, [&](int store) { return can_wait(earlier, store, second->dest); });
-      if (later == others.end())
+    basic_block block = gimple_bb(store.node.source);
+    for (size_t other = open.size(); other-- > 0 && store.node.depends_on_data;) {
+      const auto [earlier, arm] = open[other];
+      const Operation &first = operations[earlier];
+      basic_block fork = nearest_common_dominator(CDI_DOMINATORS, arm, block);
+      if (first.loop != store.loop || !first.node.same_place(store.node) ||
+          !are_alternatives(earlier, later, fork))
         continue;
-      Operation &store = operations[*later];
-      const Node choice = Node::compute(
-          COND_EXPR, store.node.type,
-          {condition(first), operations[earlier].node.operands[0], store.node.operands[0]});
-      store.node.operands = {add({choice, store.position, store.loop, store.domain})};
-      store.node.guard = reached({*block, false});
-      store.node.depends_on_data = control_.of({*block, false}).depends_on_data;
-      effects.erase(std::ranges::find(effects, earlier));
-      stores[first_to_run_with(*block)].push_back(*later);
-      others.erase(later);
+      const Control::Facts &facts = control_.of({fork, false});
+      store.node.operands = {choice({{beyond(fork, store.node.guard), store.node.operands[0]},
+                                     {beyond(fork, first.node.guard), first.node.operands[0]}},
+                                    {Node::compute(COND_EXPR, store.node.type, {}), store.position,
+                                     store.loop, facts.domain})};
+      store.node.guard = reached({fork, false});
+      store.node.depends_on_data = facts.depends_on_data;
+      store.domain = store.needed_on = facts.domain;
+      block = fork;
+      std::erase(effects, earlier);
+      open.erase(open.begin() + static_cast<std::ptrdiff_t>(other));
     }
+    if (store.node.depends_on_data)
+      open.emplace_back(later, block);
   }
 }
 

@@ -278,23 +278,6 @@ int Graph::fixed(tree value) {
   return entry->second;
 }
 
-/// Can be evaluated wherever its operands can.
-int Graph::logical(tree_code code, std::vector<int> operands) {
-  int position = 0;
-  for (int operand : operands)
-    position = std::max(position, operations[operand].position);
-  return add({Node::compute(code, boolean_type_node, std::move(operands)), position});
-}
-
-int Graph::evaluate_test(gimple *branch) {
-  basic_block block = gimple_bb(branch);
-  return add_at(branch,
-                Node::compute(gimple_cond_code(branch), boolean_type_node,
-                              {value_of(gimple_cond_lhs(branch), block),
-                               value_of(gimple_cond_rhs(branch), block)}),
-                gimple_could_trap_p(branch));
-}
-
 void Graph::add_scan(edge assumed) {
   gimple *branch = final_statement(assumed->src);
   const int test = evaluate_test(branch);
@@ -305,70 +288,6 @@ void Graph::add_scan(edge assumed) {
   scans.push_back(add({std::move(write), position_of(branch) + 1, outline_.loop_of(assumed->src),
                        control_.domain(assumed->src)}));
   effects.pop_back();
-}
-
-int Graph::affine_test(const Test &test, const isl::set &domain) {
-  constexpr std::array codes{GE_EXPR, EQ_EXPR, NE_EXPR, BIT_AND_EXPR, BIT_IOR_EXPR};
-  std::vector<int> operands;
-  operands.reserve(2);
-  for (const Test &part : test.parts)
-    operands.push_back(affine_test(part, domain));
-  if (operands.empty())
-    operands = {add({Node::index(long_long_integer_type_node, test.value)}),
-                fixed(build_zero_cst(long_long_integer_type_node))};
-  const int index = logical(codes.at(static_cast<size_t>(test.relation)), std::move(operands));
-  operations[index].true_on = control_.where(test, domain);
-  if (test.parts.empty())
-    operations[index].test = test;
-  return index;
-}
-
-int Graph::condition(edge e) {
-  if (const auto known = conditions_.find(e); known != conditions_.end())
-    return known->second;
-  int index = 0;
-  gimple *branch = final_statement(e->src);
-  if (const std::optional<Test> &test = control_.test(e)) {
-    index = affine_test(*test, control_.domain(e->src));
-  } else if (e->flags & EDGE_FALSE_VALUE) {
-    index = logical(BIT_NOT_EXPR, {condition(other_way(e))});
-  } else {
-    index = evaluate_test(branch);
-  }
-  return conditions_[e] = index;
-}
-
-int Graph::taken(edge e) {
-  const std::optional<Place> source = control_.source_of(e);
-  if (!source)
-    return fixed(boolean_true_node);
-  if (!control_.is_conditional(e))
-    return reached(*source);
-  const int index = logical(BIT_AND_EXPR, {reached(*source), condition(e)});
-  if (const Control::Facts facts = control_.of_edge(e); !facts.depends_on_data)
-    operations[index].true_on = facts.domain;
-  return index;
-}
-
-/// True if `place` runs, given that the counters of the loops around it are in range.
-int Graph::reached(Place place) {
-  if (const auto known = reached_.find(place); known != reached_.end())
-    return known->second;
-  const Control::Facts &facts = control_.of(place);
-  int index = 0;
-  if (facts.same_as) {
-    index = reached(*facts.same_as);
-  } else if (!place.is_loop && place.block->loop_father->header == place.block) {
-    index = reached({place.block, true});
-  } else {
-    const std::vector<edge> edges = control_.edges_into(place);
-    index = taken(edges[0]);
-    for (size_t i = 1; i < edges.size(); ++i)
-      index = logical(BIT_IOR_EXPR, {index, taken(edges[i])});
-    if (!facts.depends_on_data)
-      operations[index].true_on = facts.domain;
-  }
-  return reached_[place] = index;
 }
 
 int Graph::value_of(tree value, basic_block use) {

@@ -49,6 +49,11 @@ private:
   static constexpr int edge_position = block_positions - 100;
   static constexpr int exit_positions = 8;
 
+  struct Way {
+    int condition;
+    int value;
+  };
+
   int add(Operation operation);
   int add_at(gimple *stmt, Node node, bool guarded);
   int add_scalar(std::string name, tree type, LoopId home);
@@ -69,6 +74,10 @@ private:
   int evaluate_test(gimple *branch);
   int taken(edge e);
   int reached(Place place);
+  int beyond(basic_block fork, int condition);
+  size_t logic_in(int condition) const;
+  int choice(std::vector<Way> ways, Operation selection);
+  int selection(gphi *phi, const std::vector<int> &values, gimple *where);
 
   int value_of(tree value, basic_block use);
   int after_loop(tree name, LoopId left);
@@ -77,7 +86,6 @@ private:
   int define_assignment(gassign *assign);
   int define_call(gcall *call);
   int define_phi(gphi *phi);
-  int selection(gphi *phi, const std::vector<int> &values, gimple *where);
 
   void find_temporaries();
   tree variable_at(const Polynomial &address) const;
@@ -100,7 +108,7 @@ private:
   isl::set where_unchanged(int value, int effect, unsigned depth) const;
   void narrow_to_changes(int effect);
   bool is_store(int effect) const;
-  bool can_wait(int earlier, int later, basic_block other_arm) const;
+  bool are_alternatives(int earlier, int later, basic_block fork);
   void merge_stores();
   bool is_total(int effect) const;
   void read_back_for_totals();
@@ -123,6 +131,7 @@ private:
   std::map<std::pair<tree, LoopId>, int> after_loop_;
   std::unordered_map<edge, int> conditions_;
   std::map<Place, int> reached_;
+  std::map<std::pair<int, int>, int> simplified_; ///< By what is known, and the condition.
   std::unordered_map<tree, std::vector<gimple *>> ends_of_life_; ///< By temporary.
   std::unordered_map<tree, int> temporary_scalars_;
   std::vector<gphi *> scalar_phis_;

@@ -63,6 +63,18 @@ struct Node {
   bool is_access() const { return kind == Kind::Read || kind == Kind::Write; }
   bool is_call() const { return kind == Kind::Compute && code == CALL_EXPR; }
 
+  /// Whether it is an and, or or not of conditions.
+  bool is_logic() const {
+    return TREE_CODE(type) == BOOLEAN_TYPE && guard == none &&
+           (code == BIT_AND_EXPR || code == BIT_IOR_EXPR || code == BIT_NOT_EXPR);
+  }
+
+  std::optional<bool> known_truth() const {
+    return kind == Kind::Fixed && TREE_CODE(value) == INTEGER_CST
+               ? std::optional(!integer_zerop(value))
+               : std::nullopt;
+  }
+
   /// A load from a table; see lookups.h. Its operands are a pointer, an offset in bytes, and then
   /// each subscript with its stride.
   bool is_lookup() const { return code == MEM_REF; }

@@ -31,7 +31,7 @@ private:
     if (cost.is_reduction({{innermost, 1}}) && cost.is_contiguous({{innermost, 1}}))
       return 200;
     // Where arithmetic bounds the source too, what a tile saves is slow to repay its edges.
-    if (!gains_in_cache(2))
+    if (!gains_in_cache(1.5))
       return 256;
     const bool has_others = band_.group().domains.size() > 1;
     if (!is_source_slow())

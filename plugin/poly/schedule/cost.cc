@@ -282,7 +282,8 @@ StatementCost::Usage StatementCost::usage(const TileShape &shape,
       const bool by_lane = is_vector && !has_vector_form(node, statement_, shape.lanes);
       const double issue = timing_of(node, is_vector && !by_lane ? shape.lanes : 1).issue;
       const bool is_masked =
-          node.guard != Node::none && !(is_vector && has_masked_form(node, shape.lanes));
+          node.guard != Node::none &&
+          !(is_vector && (has_masked_form(node, shape.lanes) || may_wrap_instead(node)));
       const double masking = !is_masked ? 0 : is_vector && machine_.is_basic ? 2.5 : 1;
       usage.arithmetic += copies * ((by_lane ? shape.lanes * (issue + 1) : issue) + masking);
       usage.operations += copies * ((by_lane ? shape.lanes * 3 : 1) + 2 * masking);

@@ -54,6 +54,12 @@ bool has_vector_form(const Node &node, const Statement &statement, int lanes);
 /// Whether one instruction does a node's floating-point arithmetic in the lanes that a mask picks.
 bool has_masked_form(const Node &node, int lanes);
 
+/// Whether a node is guarded only so that it cannot overflow.
+inline bool may_wrap_instead(const Node &node) {
+  return TREE_CODE(node.type) == INTEGER_TYPE && fits_in_lane(node.type) &&
+         (node.code == PLUS_EXPR || node.code == MINUS_EXPR || node.code == MULT_EXPR);
+}
+
 bool can_mask_accesses(tree vector_type);
 bool can_mask_accesses(tree element, int lanes);
 
