@@ -19,11 +19,23 @@ KnownCells certain_cells(const Nest &nest) {
   return certain;
 }
 
-/// Whether each piece of `part` lies in a plane that `whole` does not.
+/// Whether the set is at most a few iterations thick along one loop.
+bool is_slab(const isl::set &set, unsigned dimension) {
+  constexpr int thickest = 3;
+  const isl::set all = isl::set::universe(set.space());
+  std::vector<isl::pw_aff> moved;
+  for (unsigned each = 0; each < set.tuple_dim(); ++each)
+    moved.push_back(dimension_on(all, each).add_constant(each == dimension ? thickest : 0));
+  return set.apply(tuple_of(all, moved)).is_disjoint(first_dimensions(set, set.tuple_dim()));
+}
+
+/// Whether each piece of `part` is such a slab where `whole` is not.
 bool is_thin(const isl::set &part, const isl::set &whole) {
-  const std::vector<isl::basic_set> pieces = pieces_of(part);
-  return std::ranges::none_of(pieces, [&](const isl::basic_set &piece) {
-    return whole.is_subset(without_divisions(piece).affine_hull());
+  return std::ranges::all_of(pieces_of(part), [&](const isl::basic_set &piece) {
+    return std::ranges::any_of(std::views::iota(0U, whole.tuple_dim()), [&](unsigned dimension) {
+      return is_slab(without_divisions(piece), dimension) &&
+             !is_slab(without_divisions(whole), dimension);
+    });
   });
 }
 

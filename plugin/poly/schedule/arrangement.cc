@@ -115,6 +115,7 @@ private:
                         write_one_array(nest_.statements[statement], nest_.statements[other]);
                });
       });
+      inner.branches = cost_of(statement).has_conditions();
       cycles += planning_.weights[statement] * cost_of(statement).plain(inner, locality);
     }
     return cycles;

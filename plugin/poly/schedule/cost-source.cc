@@ -34,6 +34,22 @@ bool skip_guarded_loads(Statement &statement) {
   return skips;
 }
 
+/// Whether GCC cannot tell how far one of the loop's stores is from another of its accesses.
+bool needs_overlap_test(const Nest &nest, LoopId loop) {
+  std::vector<const Node *> accesses;
+  for (const Statement &statement : nest.statements)
+    for (const Node &node : statement.nodes)
+      if (statement.loop == loop && node.is_access() && !nest.arrays[node.array].is_scalar)
+        accesses.push_back(&node);
+  return std::ranges::any_of(std::views::cartesian_product(accesses, accesses), [&](auto pair) {
+    const auto [store, other] = pair;
+    return store->kind == Kind::Write &&
+           (store->array == other->array ? !(store->polynomial - other->polynomial).as_constant()
+                                         : may_read_from(nest.arrays[other->array].storage,
+                                                         nest.arrays[store->array].storage));
+  });
+}
+
 } // namespace
 
 /// A test that the loop does not change stands outside it. One on data often skips the loop, so
@@ -72,14 +88,9 @@ bool StatementCost::sums_roots(const Direction &direction) const {
 }
 
 bool StatementCost::is_vectorized_in_source(const InnerAxis &axis) const {
-  const auto stores = [&](const Statement &own) {
-    return own.loop == statement_.loop && std::ranges::any_of(own.nodes, [&](const Node &node) {
-             return node.kind == Kind::Write && !nest_.arrays[node.array].is_scalar;
-           });
-  };
-  // Even at -O2, GCC takes a total and its terms, which need no test for overlaps.
+  // Even at -O2, GCC takes a loop that needs no test for overlaps, such as a total and its terms.
   const bool needs_no_test = is_reduction(axis.direction) || sums_roots(axis.direction) ||
-                             (!axis.carries && std::ranges::none_of(nest_.statements, stores));
+                             (!axis.carries && !needs_overlap_test(nest_, statement_.loop));
   const bool is_tried =
       needs_no_test ? flag_tree_loop_vectorize : machine_.gcc_vectorizes && !axis.carries;
   return is_tried && statement_.share == Share::Whole && !statement_.puzzles_gcc &&
@@ -113,7 +124,7 @@ Cycles StatementCost::original(const InnerAxis &axis, Locality locality) const {
   if (!vectorized && skip_guarded_loads(compiled))
     run.carries = false;
   Cycles cycles = loop.loop_cost(run, {}, locality);
-  if (const Cycles in_vectors = loop.loop_cost(run, run.direction, locality);
+  if (const Cycles in_vectors = loop.loop_cost(run, lanes_along(run.direction), locality);
       vectorized && in_vectors.all < cycles.all)
     cycles = in_vectors;
   // Even in a loop that stays scalar, GCC works on both parts of a complex number at once.

@@ -406,11 +406,12 @@ Cycles StatementCost::loop_cost(const InnerAxis &axis, const Direction &across_l
   const Usage used = usage(shape, treatments);
   // The core overlaps the chains of short loops by itself.
   const double overlap = std::max(1., reorder_window / (used.operations * axis.trips));
-  // GCC keeps what the last iteration stored in a register.
-  const double waiting =
-      axis.carries
-          ? (chain_latency(treatments, 0) + (axis.reloads ? forwarding_latency : 0)) / overlap
-          : 0;
+  // GCC keeps what the last iteration stored in a register, unless a branch may skip the load.
+  const double waiting = axis.carries
+                             ? (chain_latency(treatments, axis.branches ? forwarding_latency : 0) +
+                                (axis.reloads ? forwarding_latency : 0)) /
+                                   overlap
+                             : 0;
   const double besides = (used.setup + 3) / axis.trips + traffic(shape, treatments, locality);
   return {std::max(used.cycles(), waiting) / shape.lanes + besides,
           used.cycles() / shape.lanes + besides};

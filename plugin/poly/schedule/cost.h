@@ -16,6 +16,7 @@ struct InnerAxis {
   bool carries; ///< An instance depends on an earlier one along it.
   double trips;
   bool reloads = false; ///< Other stores in the loop keep its totals out of registers.
+  bool branches = false;
 };
 
 /// What the loops around the innermost one do for the caches.
