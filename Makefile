@@ -189,7 +189,8 @@ bench: all $(BUILD)/toolkit_timing.so
 	@$(SCRIPT) testsuite/bench/spelled.py
 	@$(SCRIPT) testsuite/bench/toolkit.py
 	@$(SCRIPT) testsuite/bench/scaling.py
-	@$(SCRIPT) testsuite/bench/reference-blas.py
+	@$(SCRIPT) testsuite/bench/blas-variants.py reference
+	@$(SCRIPT) testsuite/bench/blas-variants.py gsl
 	@$(SCRIPT) testsuite/bench/applications.py
 	@$(SCRIPT) testsuite/bench/applications.py compile
 

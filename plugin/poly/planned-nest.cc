@@ -140,7 +140,7 @@ Versions plan_by_increments(const Modeller &model, const IslContext &context, co
     increments.push_back(nest.atoms[id].value);
     are_ones = are_ones && equal(to_expr(Polynomial::of_atom(id), nest.atoms), 1);
   }
-  if (increments.empty())
+  if (increments.empty() || nest.outline.is_one_loop())
     return plan_speed(nest, context, goal);
 
   Checked<Versions> general = unless_refused([&] { return plan_speed(nest, context, goal); });
