@@ -37,15 +37,16 @@ private:
   bool finished_ = false;
 };
 
-class SecondTurn final : public FunctionPass {
+/// Runs only where an earlier pass has asked for it.
+class FollowUp final : public FunctionPass {
 public:
-  SecondTurn(const PassInfo &info, Request &request)
-      : FunctionPass(info, request), settings_(request.settings) {}
+  FollowUp(const PassInfo &info, Request &request, const bool &is_wanted)
+      : FunctionPass(info, request), is_wanted_(is_wanted) {}
 
-  bool gate(function *) override { return settings_.wants_second_turn; }
+  bool gate(function *) override { return is_wanted_; }
 
 private:
-  const Settings &settings_;
+  const bool &is_wanted_;
 };
 
 class UnitPass final : public simple_ipa_opt_pass {
@@ -120,7 +121,8 @@ void register_passes(const char *plugin_name, Request &request) {
     insert_after(plugin_name, anchors.at(static_cast<size_t>(info->stage)), pass);
     // Dead stores are gone by then, and loops are not yet rotated.
     if (info->run == run_nest)
-      insert_after(plugin_name, {"stdarg"}, new SecondTurn(*info, request));
+      insert_after(plugin_name, {"stdarg"},
+                   new FollowUp(*info, request, request.settings.wants_second_turn));
     if (!asked_for(request, *info).value_or(false))
       continue;
     if (info->finish_unit)
@@ -133,6 +135,9 @@ void register_passes(const char *plugin_name, Request &request) {
              "analyses pointers; use %<-O1%> or above",
              info->name);
   }
+  static constexpr PassInfo parking{"parking", Stage::Late, run_parking, false, false, nullptr, ""};
+  insert_after(plugin_name, {"nrv"},
+               new FollowUp(parking, request, request.settings.wants_parking));
   // -fcompare-debug compiles everything a second time.
   if (request.passes.contains("report") && request.passes.at("report") && !flag_compare_debug)
     register_callback(

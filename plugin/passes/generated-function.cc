@@ -14,7 +14,7 @@ bool warns(std::string_view pass) {
 }
 
 void override_gate(void *runs, void *) {
-  if (cfun && lookup_attribute(mark, DECL_ATTRIBUTES(cfun->decl)) && warns(current_pass->name))
+  if (cfun && is_generated(cfun->decl) && warns(current_pass->name))
     *static_cast<bool *>(runs) = false;
 }
 
@@ -42,6 +42,10 @@ void spare_idle_passes(tree function) {
 }
 
 } // namespace
+
+bool is_generated(tree function) {
+  return function && lookup_attribute(mark, DECL_ATTRIBUTES(function));
+}
 
 void finish_generated(tree function) {
   Settings::exempt(function);

@@ -10,4 +10,7 @@ namespace ssaopt {
 /// of bounds to passes that cannot see the guard's reasoning.
 void finish_generated(tree function);
 
+/// Whether `function`, which may be null, has been finished so.
+bool is_generated(tree function);
+
 } // namespace ssaopt

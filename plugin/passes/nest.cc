@@ -1,6 +1,5 @@
 // Expands loop nests, and for `nest` also reschedules and vectorises them.
 #include "passes/generated-function.h"
-#include "passes/parking.h"
 #include "passes/pass.h"
 #include "poly/planned-nest.h"
 #include "ssa/undefined.h"
@@ -44,24 +43,12 @@ void apply_all(const std::vector<poly::PlannedNest> &plans, const char *suffix) 
     for (tree input : path.original.boundary().inputs)
       inputs.push_back(input);
   zero_uninitialised(std::move(inputs));
-  std::vector<std::pair<const poly::FastPath *, gcall *>> calls;
-  {
-    Extractor extractor;
-    for (const poly::FastPath &path : paths) {
-      std::ranges::for_each(path.functions, finish_generated);
-      if (Checked<Extracted> extracted = extractor.extract(path.region, suffix)) {
-        finish_generated(extracted->function);
-        calls.emplace_back(&path, extracted->call);
-      }
-    }
+  Extractor extractor;
+  for (const poly::FastPath &path : paths) {
+    std::ranges::for_each(path.functions, finish_generated);
+    if (Checked<Extracted> extracted = extractor.extract(path.region, suffix))
+      finish_generated(extracted->function);
   }
-  // Where a nest has two fast paths, the first one's parking must not hide inputs from the second.
-  std::vector<std::vector<tree>> needed;
-  needed.reserve(calls.size());
-  for (const auto &entry : calls)
-    needed.push_back(entry.first->original.boundary().inputs);
-  for (size_t i = calls.size(); i-- > 0;)
-    park_inputs(needed[i], calls[i].first->fallback, calls[i].second);
 }
 
 /// Whether GCC has yet to clear away structs that inlining left in `loop`, such as the closures
@@ -156,6 +143,7 @@ unsigned transform_nests(Settings &settings, bool only_expands) {
   const std::vector<poly::PlannedNest> plans = announce(std::move(verdicts), settings);
   if (!plans.empty())
     apply_all(plans, only_expands ? "expanded" : "nest");
+  settings.wants_parking |= !plans.empty();
   loop_optimizer_finalize();
   return plans.empty() ? 0 : TODO_cleanup_cfg;
 }

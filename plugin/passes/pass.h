@@ -22,6 +22,9 @@ public:
   /// Set by `nest` to see the current function again, once GCC has removed redundant accesses.
   bool wants_second_turn = false;
 
+  /// Set once the current function calls a fast path.
+  bool wants_parking = false;
+
   /// Whether `only` and `no_ssaopt` let passes work on `function`.
   bool covers(tree function) const;
 
@@ -48,6 +51,7 @@ unsigned run_count(Settings &settings);
 unsigned run_extract(Settings &settings);
 unsigned run_expand(Settings &settings);
 unsigned run_nest(Settings &settings);
+unsigned run_parking(Settings &settings);
 unsigned run_forward(Settings &settings);
 unsigned run_hoist(Settings &settings);
 

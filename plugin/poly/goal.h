@@ -16,7 +16,6 @@ struct Goal {
 struct FastPath {
   Region region; ///< The new loops, and the guard but for its size test.
   Region original;
-  basic_block fallback;        ///< Where a guard that fails leads.
   std::vector<tree> functions; ///< The new ones that its threads run.
 };
 

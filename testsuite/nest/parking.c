@@ -1,7 +1,8 @@
-/* The original loops get their sizes back, whichever test sends the nest to them. */
+/* The original loops get their sizes back, whichever test sends the nest to them.
+   GCC still knows where the pointers point. */
 /* { dg-do run } */
 /* { dg-each {-O2} {-O3 -march=native -g} } */
-/* { dg-options "-ffp-contract=off +log-paths +dump=nest" } */
+/* { dg-options "-ffp-contract=off +log-paths +dump=parking-alias" } */
 #include "checked.h"
 
 KERNEL void product(int n, short depth, double a[n][depth + 1], double b[depth + 1][n],
@@ -27,4 +28,5 @@ int main(void) {
 /* { dg-final { same-as-plain } } */
 /* { dg-final { scan-paths 1 "the new loops ran" } } */
 /* { dg-final { scan-paths 1 "overlap" } } */
-/* { dg-final { scan-dump nest "parked" } } */
+/* { dg-final { scan-dump parking "parked" } } */
+/* { dg-final { scan-dump-not parking "PT = anything" } } */

@@ -151,7 +151,7 @@ FastPath generate(const Nest &nest, const Plan &plan, const Goal &goal, Region r
     for (tree function : hand_to_threads(region_between(first, last, nullptr), has_several))
       functions.push_back(function);
   return {region_between(code.first, code.last, versioning.fallback()), std::move(region),
-          versioning.fallback(), functions};
+          functions};
 }
 
 } // namespace ssaopt::poly

@@ -262,6 +262,9 @@ private:
     case Op::LessEqual:
       return infix(" <= ", false, value.operands[1]);
     case Op::Equal:
+      if (const Op negated = value.operands[0].op;
+          value.operands[1].is(0) && (negated == Op::Equal || negated == Op::And))
+        return "!(" + of(value.operands[0]) + ")";
       return infix(" == ", false, value.operands[1]);
     case Op::And:
       return bracketed ? "(" + conjunction(value) + ")" : conjunction(value);
