@@ -10,7 +10,7 @@ KERNEL void accumulate(int n, int m, const float (*a)[N], const float *weights, 
   for (int i = 0; i < n; i++) { // { dg-optimized "skewed.*register tile" }
     __builtin_memset(c, 1, 3 * sizeof *c);
     for (int j = m - 1; j >= 0; j--)
-      c[j] += __builtin_sqrtf(a[i][j]) * weights[i] + (float)j;
+      c[j] += __builtin_sqrtf(a[i][j]) * weights[i] + (float)(j % 7);
   }
 }
 

@@ -148,7 +148,7 @@ bool StatementCost::suits_vectorizer(const Direction &direction, Trust trust) co
 }
 
 Direction StatementCost::lanes_along(const Direction &direction) const {
-  return walks_backwards(direction) && extremes_along(direction).empty() &&
+  return direction.size() == 1 && walks_backwards(direction) && extremes_along(direction).empty() &&
                  fills_vectors(direction, opposite(direction))
              ? opposite(direction)
              : direction;

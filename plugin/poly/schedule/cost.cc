@@ -423,10 +423,7 @@ double StatementCost::plain(const InnerAxis &axis, Locality locality) const {
       axis.trips < std::min(2 * lanes(), 8) && !pow2p_hwi(std::lround(axis.trips));
   const bool is_vector =
       !is_ragged && kind_of_loop(axis.direction, axis.carries) >= LoopKind::Vector;
-  // On a wavefront, what turning round saves is lost to loads that wait for the last pass's stores.
-  const Direction across_lanes =
-      axis.direction.size() > 1 ? axis.direction : lanes_along(axis.direction);
-  return loop_cost(axis, is_vector ? across_lanes : Direction(), locality).all;
+  return loop_cost(axis, is_vector ? lanes_along(axis.direction) : Direction(), locality).all;
 }
 
 std::optional<double> StatementCost::tiled(const TileShape &shape,

@@ -68,7 +68,8 @@ public:
   /// Whether a tile would, with its lanes along the loop.
   bool fills_vectors(const Direction &direction) const;
 
-  /// The way that such a tile's lanes run: against the loop if that walks memory backwards.
+  /// The way that such a tile's lanes run: against the loop if that walks memory backwards, and is
+  /// no wavefront.
   Direction lanes_along(const Direction &direction) const;
 
   /// Whether all that it writes are totals...
