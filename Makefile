@@ -4,7 +4,7 @@ BUILD ?= build
 PREFIX ?= /usr/local
 CXXFLAGS ?= -O2
 
-VERSION := 0.9.0
+VERSION := 0.10.0
 MAKEFLAGS += --no-builtin-rules --no-print-directory -j$(shell nproc)
 .DELETE_ON_ERROR:
 

@@ -24,8 +24,9 @@ class Reference:
     def __init__(self):
         self.folder, self.compiler, self.header = debian.source("lapack") / "BLAS/SRC", fortran_compiler(), ""
         self.sources = [self.folder / "lsame.f", self.folder / "xerbla.f"]
+        takes_matrix = re.compile(r"\n +SUBROUTINE \w+\(([^)]*\bAP?\b[^)]*)")
         self.parameters = {path.stem: re.findall(r"\w+", found[1]) for path in sorted(self.folder.glob("*.f"))
-                           if (found := re.search(r"\n +SUBROUTINE \w+\(([^)]*\bAP?,[^)]*)", path.read_text()))}
+                           if (found := takes_matrix.search(path.read_text()))}
 
     def source(self, routine):
         return self.folder / f"{routine}.f"
@@ -33,15 +34,17 @@ class Reference:
     def call(self, routine, values):
         passed = [f'"{value[0]}"' if value[0].isupper() else value if value in ("a", "b", "c", "factor")
                   else f"&(int){{{value}}}" for value in values]
-        return f"void {routine}_({', '.join(['const void *'] * len(passed))}); {routine}_({', '.join(passed)})"
+        types = ["const void *"] * len(passed)
+        return f"void {routine}_({', '.join(types)}); {routine}_({', '.join(passed)})"
 
 
 class Gsl:
     def __init__(self):
         self.folder, self.compiler = debian.source("gsl"), GCC
         self.header, self.sources = "#include <gsl/gsl_cblas.h>\n", [self.source("xerbla")]
-        self.declarations = {routine: text.split(",") for routine, text in re.findall(
-            r"void cblas_(\w+)\((const enum CBLAS_ORDER[^)]*)\)", (self.folder / "cblas/gsl_cblas.h").read_text())}
+        prototypes = re.findall(r"void cblas_(\w+)\((const enum CBLAS_ORDER[^)]*)\)",
+                                (self.folder / "cblas/gsl_cblas.h").read_text())
+        self.declarations = {routine: text.split(",") for routine, text in prototypes}
         self.parameters = {routine: [re.search(r"\w+$", each)[0] for each in declarations]
                            for routine, declarations in self.declarations.items()}
         (FOLDER / "gsl").mkdir(exist_ok=True)
@@ -53,7 +56,8 @@ class Gsl:
         return self.folder / "cblas" / f"{routine}.c"
 
     def call(self, routine, values):
-        passed = [f"Cblas{value}" if value[0].isupper() else "*" * (value == "factor" and "*" not in own) + value
+        passed = [f"Cblas{value}" if value[0].isupper()
+                  else "*factor" if value == "factor" and "*" not in own else value
                   for value, own in zip(values, self.declarations[routine])]
         return f"cblas_{routine}({', '.join(passed)})"
 

@@ -2,7 +2,7 @@
    GCC still knows where the pointers point. */
 /* { dg-do run } */
 /* { dg-each {-O2} {-O3 -march=native -g} } */
-/* { dg-options "-ffp-contract=off +log-paths +dump=parking-alias" } */
+/* { dg-options "-ffp-contract=off +log-paths -fdump-tree-all-alias" } */
 #include "checked.h"
 
 KERNEL void product(int n, short depth, double a[n][depth + 1], double b[depth + 1][n],

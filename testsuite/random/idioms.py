@@ -273,8 +273,8 @@ class Tallies(Idiom):
             is_real = own in ("double", "float")
             term = "value" if is_real else self.rng.choice(["small", "small", "(int)j", f"({own})small"])
             starts += f"{own} {name} = {self.off(self.rng.choice([0, 1]), 'p', 5, -1)}; "
-            updates += self.update(name, kind, term) if not is_real else (
-                f"if ({self.test(['i', 'j'], [])} && value {self.off('>', '<', '>=')} {name}) {name} = value;")
+            beats = f"{self.test(['i', 'j'], [])} && value {self.off('>', '<', '>=')} {name}"
+            updates += f"if ({beats}) {name} = value;" if is_real else self.update(name, kind, term)
             ends += f"total = {name};" if is_real else f"last = (last * 3 + {name}) % 1000003;"
         small = "(value > 0.5) * 9 - (value < 0) * 7" if self.real else "value % 100 - 40"
         store = self.rng.choice(["", f"{cell} = value;", f"if (value > {cell}) {cell} = value;"])
@@ -292,11 +292,12 @@ class PickedRows(Idiom):
         drawn = self.at("a", "i", 0)
         weight = f"(int)({drawn} * 9 + {self.off(9, 3)})" if self.real else f"(int)({drawn} % 19)"
         shape = self.rng.choice(["down", "down", "up", "table", "table", "row"])
-        own, last = ("i + 1", "i") if shape == "table" else ("w & 3", self.off("i", 1)) if shape == "row" else (0, 0)
+        own, last = {"table": ("i + 1", "i"), "row": ("w & 3", self.off("i", 1))}.get(shape, (0, 0))
         cell, behind = self.at("c", own, "j"), self.at("c", last, self.off("j - w", "j + w", "j - w - 1"))
         value = self.blend([self.at("c", last, "j"), self.at("b", 0, "j") if shape == "row" else behind])
         store = self.rng.choice([f"{cell} = {value};", f"if ({value} > {cell}) {cell} = {value};"])
-        loop = {"down": f"for (int j = m; j >= w; j--) {store}", "up": f"for (int j = w; j < (int)m; j++) {store}",
+        loop = {"down": f"for (int j = m; j >= w; j--) {store}",
+                "up": f"for (int j = w; j < (int)m; j++) {store}",
                 "table": f"for (int j = 0; j < (int)m; j++) if (j >= w) {{ {store} }} else {cell} = {drawn};",
                 "row": f"{self.upward('j', 0, 'm')} {store}"}[shape]
         return f"{self.upward('i', 0, 'n')} {{ const int w = {weight};\n{loop} }}"
