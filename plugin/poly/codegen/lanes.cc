@@ -188,6 +188,7 @@ Lanes LaneOperations::compute_wrapping(const Node &node, const std::vector<Lanes
   tree wrapping = unsigned_type_for(node.type);
   const bool is_uniform = std::ranges::all_of(operands, &Lanes::is_uniform);
   std::vector<tree> values;
+  values.reserve(operands.size());
   for (const Lanes &operand : operands)
     values.push_back(is_uniform ? as(wrapping, operand).value
                                 : spread(as(wrapping, operand), wrapping));

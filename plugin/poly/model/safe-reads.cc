@@ -24,6 +24,7 @@ bool is_slab(const isl::set &set, unsigned dimension) {
   constexpr int thickest = 3;
   const isl::set all = isl::set::universe(set.space());
   std::vector<isl::pw_aff> moved;
+  moved.reserve(set.tuple_dim());
   for (unsigned each = 0; each < set.tuple_dim(); ++each)
     moved.push_back(dimension_on(all, each).add_constant(each == dimension ? thickest : 0));
   return set.apply(tuple_of(all, moved)).is_disjoint(first_dimensions(set, set.tuple_dim()));
