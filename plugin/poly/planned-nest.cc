@@ -75,30 +75,8 @@ Versions plan_expansion(const Nest &model, const IslContext &context, const Goal
   return versions;
 }
 
-/// A single loop reads behind or ahead of what it writes, as the sign of some value has it. That is
-/// a weight or a length far more often than not.
-void assume_no_negative_offsets(Nest &nest) {
-  for (const Statement &statement : nest.statements)
-    for (const Node &node : statement.nodes)
-      if (node.kind == Node::Kind::Read && !nest.arrays[node.array].is_scalar &&
-          nest.arrays[node.array].written)
-        for (const auto &[monomial, coefficient] : node.polynomial.terms())
-          if (monomial.size() == 1 && nest.atoms[monomial[0]].kind == Atom::Kind::Input)
-            nest.narrow(parameter_on(nest.context, nest.atoms.parameter(monomial[0]))
-                            .ge_set(constant_on(nest.context, 0)));
-  for (Statement &statement : nest.statements) {
-    statement.domain = statement.domain.intersect_params(nest.context);
-    for (Node &node : statement.nodes)
-      if (node.cells)
-        node.cells = node.cells->intersect_domain(statement.domain);
-  }
-  tidy(nest);
-}
-
 Versions plan_speed(Nest &nest, const IslContext &context, const Goal &goal,
                     std::vector<std::string> changes = {}) {
-  if (nest.outline.is_one_loop())
-    assume_no_negative_offsets(nest);
   anchor_windows(nest);
   expand_scalars(nest);
   changes.append_range(unroll_short_loops(nest, Machine::lanes_for));

@@ -29,6 +29,14 @@ KERNEL void ways(int coins, int sum, const int *value, unsigned *count) {
       count[j] += count[j - value[i]];
 }
 
+/* This has work only for the distances that a single loop leaves to the original. */
+KERNEL void ahead(int rows, int length, const int *shift, int *row) {
+  for (int i = 0; i < rows; i++) /* { dg-missed "not linear" } */
+    for (int j = 0, by = shift[i]; j < length; j++)
+      if (by < 0)
+        row[j] += row[j - by];
+}
+
 int main(void) {
   enum { ITEMS = 40, ROOM = 400, MARGIN = 5 };
   static int weight[ITEMS];
@@ -46,6 +54,7 @@ int main(void) {
   /* A negative weight reads what the loop has written, and so must a worth that lies in the row. */
   weight[9] = -2;
   in_place(ITEMS, ROOM - MARGIN, weight, worth, table[5] + 2);
+  ahead(ITEMS, ROOM, weight, row);
   in_place(5, ROOM - 1, weight, table[7] + 200, table[7]);
   show(table, sizeof table);
   show(row, sizeof row);

@@ -31,6 +31,8 @@ public:
     assume_loops_run();
     nest_.rotations = evolution_.rotations();
     hoist_inputs(nest_, graph, control_, evolution_, invariants_);
+    if (style_ == Phis::Shared && outline_.is_one_loop())
+      assume_no_negative_offsets(graph);
     if (nest_.context.is_empty())
       refuse(Reason::NotAffine, "its counters or subscripts wrap around");
     if (parameters_of(nest_.context).size() > most_parameters)
@@ -86,6 +88,18 @@ private:
       if (nest_.context.is_subset(entered) && !runs.is_empty() && !takes_remainder(loop))
         nest_.narrow(runs);
     }
+  }
+
+  /// A single loop reads behind or ahead of what it writes, as the sign of some value has it. That
+  /// is a weight or a length far more often than not.
+  void assume_no_negative_offsets(const Graph &graph) {
+    for (const Operation &operation : graph.operations)
+      if (const Node &read = operation.node;
+          read.kind == Node::Kind::Read && nest_.arrays[read.array].written)
+        for (const Monomial &monomial : read.polynomial.terms() | std::views::keys)
+          if (monomial.size() == 1 && nest_.atoms[monomial[0]].kind == Atom::Kind::Input)
+            nest_.narrow(parameter_on(nest_.context, nest_.atoms.parameter(monomial[0]))
+                             .ge_set(constant_on(nest_.context, 0)));
   }
 
   /// errno is one int, so only an access that does not move could be to it.
