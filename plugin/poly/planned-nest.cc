@@ -171,6 +171,7 @@ struct PlannedNest::Parts {
     };
     Versions all = goal.only_expands ? plan_expansion(model_with({}), context, goal)
                                      : plan_by_increments(model_with, context, goal);
+    context.allow(0);
     for (const auto &version : all)
       if (dump_file)
         dump_line(to_text(version->plan, version->nest));
@@ -201,7 +202,6 @@ Checked<PlannedNest> PlannedNest::plan(class loop *root, Surroundings &surroundi
   if (!versions)
     return versions.refusal();
   parts->versions = std::move(*versions);
-  parts->context.allow(0);
   return PlannedNest(std::move(parts));
 }
 
