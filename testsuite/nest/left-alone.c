@@ -49,3 +49,15 @@ void short_filter(int n, const short *x, const short *taps, int *y) {
     y[i] = sum;
   }
 }
+
+/* GCC sets the flag in vectors too. */
+bool is_calm(int n, const double (*u)[n], double (*v)[n]) {
+  bool calm = true;
+  for (int i = 1; i < n - 1; i++) /* { dg-missed "clearly faster" } */
+    for (int j = 1; j < n - 1; j++) {
+      v[i][j] = 0.25 * (u[i - 1][j] + u[i + 1][j] + u[i][j - 1] + u[i][j + 1]);
+      if (fabs(v[i][j] - u[i][j]) > 1e-3)
+        calm = false;
+    }
+  return calm;
+}

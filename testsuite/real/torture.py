@@ -64,7 +64,10 @@ def warnings(log):
 def outcome(test, arguments):
     passed, log = test.passes(["-fopt-info", *plugin(*arguments)])
     if passed and "ssaopt-nest" in log and warnings(log):
-        new = warnings(log) - warnings(test.passes([])[1])
+        known = warnings(test.passes([])[1])
+        # Where a test does read what it has not set, the warnings of that move with any change.
+        reads_unset = any("uninitialized" in option for _, option in known)
+        new = {each for each in warnings(log) - known if not (reads_unset and "uninitialized" in each[1])}
         check(not new, f"new warnings {new}")
     if passed:
         return Counter(["changed" if "optimized: ssaopt" in log else "unchanged"])

@@ -131,6 +131,20 @@ bool StatementCost::crosses_rows(const Direction &direction) const {
   });
 }
 
+/// Whether it moves unevenly, but within a row, as `a[i][j / 8]` does along `j`.
+bool StatementCost::creeps(const Node &access, const Direction &direction) const {
+  const Atoms &atoms = nest_.atoms;
+  return std::ranges::all_of(access.polynomial.terms(),
+                             [&](const auto &term) {
+                               const auto &[monomial, coefficient] = term;
+                               return atoms.change(Polynomial::of_term(monomial, 1), direction) ==
+                                          Polynomial() ||
+                                      (monomial.size() == 1 && !atoms[monomial[0]].is_address() &&
+                                       std::abs(coefficient) < machine_.line_bytes);
+                             }) &&
+         !atoms.change(access.polynomial, direction);
+}
+
 /// Whether two loops move it by an element, so that its vectors cannot stay within cache lines.
 bool StatementCost::drifts(const Node &access) const {
   int movers = 0;
@@ -373,7 +387,7 @@ double StatementCost::traffic(const TileShape &shape, const std::vector<Treatmen
     const double streaming =
         static_cast<double>(int_size_in_bytes(node.type)) / streamed_bytes_per_cycle;
     double each = line_miss_cycles;
-    if (is_close(own.inner)) {
+    if (is_close(own.inner) || creeps(node, shape.inner)) {
       each = streaming;
       rows_at_once += (own.rows == Motion::Far ? shape.rows : 1) *
                       (own.lanes == Motion::Far ? shape.width() : 1);

@@ -121,6 +121,7 @@ private:
   double traffic(const TileShape &shape, const std::vector<Treatment> &treatments,
                  Locality locality) const;
   bool is_sweep() const;
+  bool creeps(const Node &access, const Direction &direction) const;
   bool drifts(const Node &access) const;
   bool is_dwarfed(const Node &access) const;
   bool is_paired(const Node &access, const Direction &direction) const;
